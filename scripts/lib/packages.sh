@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# Installs missing packages on Debian and Ubuntu; elsewhere, names them and stops.
+#
+# Call need_* for each requirement, then install_missing once.
+
+missing_things=()
+missing_packages=()
+apt_is_fresh=false
+
+# note_missing THING PACKAGE
+note_missing() {
+	missing_things+=("$1")
+	missing_packages+=("$2")
+}
+
+# need_program PROGRAM [PACKAGE]
+need_program() {
+	have "$1" || note_missing "$1" "${2:-$1}"
+}
+
+# need_file PATH PACKAGE
+need_file() {
+	[[ -e $1 ]] || note_missing "$1" "$2"
+}
+
+# need_header HEADER PACKAGE
+need_header() {
+	"${CC:-cc}" -E -x c - <<<"#include <$1>" &>/dev/null || note_missing "$1" "$2"
+}
+
+need_compiler() {
+	need_program make
+	need_program "${CC:-cc}" gcc
+	need_header stdio.h libc6-dev
+	need_header xxhash.h libxxhash-dev
+}
+
+have_apt() {
+	have apt-get && have dpkg
+}
+
+as_root() {
+	if is_root; then
+		"$@"
+	else
+		sudo "$@"
+	fi
+}
+
+# Ubuntu's needrestart would restart any running server whose libraries changed.
+apt_get() {
+	quietly as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+		apt-get -o DPkg::Lock::Timeout=300 "$@"
+}
+
+# refresh_apt PACKAGE...: get ready to install these, or say why we can't.
+refresh_apt() {
+	if $apt_is_fresh; then
+		return
+	fi
+	if ! is_root && ! { have sudo && sudo true; }; then
+		die "can't install packages without root or sudo; please install: $*"
+	fi
+	# One dead repository fails the update, yet the others may have all we need.
+	apt_get update || say "Going on with the package lists at hand."
+	apt_is_fresh=true
+}
+
+# Upgrading a server's package restarts its clusters, which is not ours to decide.
+refuse_server_upgrade() {
+	local plan upgrade='Inst (postgresql-(common|[0-9]+)) \['
+
+	plan=$(LC_ALL=C apt-get --simulate "$@" 2>&1) || die "$plan"
+	if [[ $plan =~ $upgrade ]]; then
+		die "that would upgrade ${BASH_REMATCH[1]} and may restart your servers;" \
+			"when it suits you, run: apt-get $*"
+	fi
+}
+
+install_missing() {
+	((${#missing_packages[@]} > 0)) || return 0
+	have_apt || die "please install what provides: ${missing_things[*]}" \
+		"(on Debian: ${missing_packages[*]})"
+
+	local install=(install --yes --no-install-recommends --no-upgrade --no-remove
+		"${missing_packages[@]}")
+	local no_cluster=/etc/postgresql-common/createcluster.d/bloomfilter-$$.conf
+
+	say "Installing missing packages: ${missing_packages[*]}"
+	refresh_apt "${missing_packages[@]}"
+	refuse_server_upgrade "${install[@]}"
+
+	# Left to itself, a new server package creates a cluster and starts it.
+	if [[ " ${missing_packages[*]} " =~ \ postgresql-[0-9]+\  ]]; then
+		at_exit as_root rm -f "$no_cluster"
+		as_root mkdir -p "${no_cluster%/*}"
+		as_root tee "$no_cluster" <<<'create_main_cluster = false' >/dev/null
+	fi
+	apt_get "${install[@]}" || die "could not install: ${missing_packages[*]}"
+
+	missing_things=()
+	missing_packages=()
+}

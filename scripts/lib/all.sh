@@ -4,5 +4,6 @@
 source "$(dirname -- "${BASH_SOURCE[0]}")/common.sh"
 source "$root/scripts/lib/packages.sh"
 source "$root/scripts/lib/postgres.sh"
+source "$root/scripts/lib/conda.sh"
 source "$root/scripts/lib/build.sh"
 source "$root/scripts/lib/server.sh"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # the libraries share variables
 # Builds the extension and installs it into a private copy of the server:
 #
 #   $work/source    the checkout as it was when we started
@@ -7,18 +7,12 @@
 #
 # PostgreSQL finds its files relative to its executable, so the copy runs where it lies.
 
-: "${work:=}"
+compiler=${CC:-}
 
 # Extra compiler flags come from COPT in the environment, as for any PGXS build.
 make_extension() {
-	local settings=(PG_CONFIG="$PG_CONFIG" with_llvm=no) compiler
-
-	# A binary distribution may name a compiler that only its build host had.
-	read -r compiler _ < <("$PG_CONFIG" --cc)
-	if [[ -n ${CC:-} ]] || ! have "$compiler"; then
-		settings+=(CC="${CC:-cc}")
-	fi
-	make --no-print-directory -C "$work/build" -f "$work/source/Makefile" "${settings[@]}" "$@"
+	make --no-print-directory -C "$work/build" -f "$work/source/Makefile" VPATH="$work/source" \
+		PG_CONFIG="$PG_CONFIG" with_llvm=no ${compiler:+CC="$compiler"} "$@"
 }
 
 # Sets $pg_bin to the copy's programs.
@@ -31,6 +25,9 @@ copy_server() {
 	mkdir -p "$pg_bin"
 	cp "$bindir"/{postgres,initdb,psql,pgbench,createdb,dropdb,pg_*} "$pg_bin"
 	chmod a+rx "$pg_bin"/*
+	if postgres_is_conda; then
+		relocate_conda_programs "$work/install" "$pg_bin"/*
+	fi
 
 	# An installed release of the extension must not show through.
 	for dir in "$("$PG_CONFIG" --pkglibdir)" "$("$PG_CONFIG" --sharedir)"; do
@@ -43,6 +40,10 @@ build_extension() {
 	say "Building for $("$PG_CONFIG" --version)"
 	[[ -d $work/source ]] || copy_source "$work/source"
 	mkdir -p "$work/build"
+	if postgres_is_conda; then
+		write_conda_compiler "$work/conda"
+		compiler=$work/conda/cc
+	fi
 	make_extension --silent -j2 >&2 </dev/null || die "the build failed"
 	copy_server
 	quietly make_extension install DESTDIR="$work/install" || die "could not install the build"

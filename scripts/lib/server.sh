@@ -1,11 +1,9 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # the libraries share variables
 # A throwaway server, run from the copy that build_extension made.
 #
 # It opens no TCP port, and its socket lies in a directory that only its own
 # user can enter. That makes trust authentication safe, and lets any number of
 # these servers run beside each other and beside real ones.
-
-: "${work:=}" "${pg_bin:=}"
 
 # PostgreSQL won't run as root. The user "postgres" could write to real clusters.
 unprivileged_user=nobody

@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# What it takes to use a PostgreSQL from conda like any other.
+
+postgres_is_conda() {
+	[[ -d $("$PG_CONFIG" --bindir)/../conda-meta ]]
+}
+
+# write_conda_compiler DIR: DIR/cc stands in for conda's own toolchain, which
+# PGXS names but which is rarely installed. From PostgreSQL 18 on, the build
+# also assumes a warning that is new in gcc 14, and a header that glibc dropped.
+write_conda_compiler() {
+	mkdir -p "$1"
+	echo '#include <locale.h>' >"$1/xlocale.h"
+	cat >"$1/cc" <<-END
+		#!/bin/sh
+		for arg; do
+			shift
+			[ "\$arg" = -Wmissing-variable-declarations ] || set -- "\$@" "\$arg"
+		done
+		exec ${CC:-cc} -idirafter $1 "\$@"
+	END
+	chmod +x "$1/cc"
+}
+
+# relocate_conda_programs DESTDIR PROGRAM...
+#
+# Conda writes its prefix into each binary over a longer placeholder, after
+# which PostgreSQL no longer finds its files relative to itself. The padding
+# that is left has room to put DESTDIR in front of the paths that matter.
+relocate_conda_programs() {
+	DESTDIR=$1 LIB=$("$PG_CONFIG" --pkglibdir) SHARE=$("$PG_CONFIG" --sharedir) \
+		perl -0777 -pi -e '
+			my $room = length $ENV{DESTDIR};
+			s/(\Q$ENV{LIB}\E|\Q$ENV{SHARE}\E)\0{$room}(?=\0)/$ENV{DESTDIR}$1/g' "${@:2}"
+}

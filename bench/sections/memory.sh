@@ -1,0 +1,44 @@
+# shellcheck shell=bash disable=SC2154 # variables come from harness.sh
+# Peak private memory of a backend that runs an aggregate; see peak_bytes in setup.sql.
+# It hardly varies, so each figure is from one run.
+
+# peak QUERY: in bytes. Every group of a GROUP BY is held in memory at once.
+peak() {
+	sql --set=query="$1" <<-END
+		SET work_mem = '1GB';
+		SET enable_sort = off;
+		SELECT peak_bytes(:'query');
+	END
+}
+
+megabytes() {
+	calc "$1 / 1e6"
+}
+
+bench_memory() {
+	local type=$1 groups query size bytes
+
+	heading "$type: peak memory of aggregates"
+	if [[ ! -r /proc/self/status ]]; then
+		echo '  skipped, as it needs /proc'
+		return
+	fi
+
+	query="SELECT pg_column_size(${type}_agg(id, $rows)) FROM all_rows"
+	size=$(sql --command="$query")
+	bytes=$(peak "$query")
+	report "filter of $(grouped "$rows") keys" "$(megabytes "$size")" MB
+	report_ratio 'building it, capacity given' "$(megabytes "$bytes")" MB \
+		filter "$(megabytes "$size")" '<= 1.25'
+
+	bytes=$(peak "SELECT pg_column_size(${type}_agg(id)) FROM all_rows")
+	report 'self-sized, no key repeated' "$(calc "$bytes / $rows")" B/key '<= 32'
+
+	bytes=$(peak "SELECT pg_column_size(${type}_agg(random_key(n % $keys))) FROM numbers(1, $rows)")
+	report "self-sized, $(grouped "$keys") keys 10 times" "$(calc "$bytes / $keys")" B/key '<= 32'
+
+	groups=$(scaled 100000)
+	bytes=$(peak "SELECT sum(pg_column_size(filter))
+	              FROM (SELECT ${type}_agg(n, 1e6) AS filter FROM numbers(1, $groups) GROUP BY n) g")
+	report "$(grouped "$groups") one-row groups, capacity 1M" "$(megabytes "$bytes")" MB '< 200'
+}

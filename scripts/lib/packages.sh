@@ -6,11 +6,12 @@
 missing_things=()
 missing_packages=()
 apt_is_fresh=false
+no_cluster=/etc/postgresql-common/createcluster.d/bloomfilter-$$.conf
 
 # note_missing THING PACKAGE
 note_missing() {
 	missing_things+=("$1")
-	missing_packages+=("$2")
+	[[ " ${missing_packages[*]:-} " == *" $2 "* ]] || missing_packages+=("$2")
 }
 
 # need_program PROGRAM [PACKAGE]
@@ -77,6 +78,17 @@ refuse_server_upgrade() {
 	fi
 }
 
+# Left to itself, a new server package creates a cluster and starts it.
+forbid_new_cluster() {
+	at_exit allow_new_cluster
+	as_root install -d "${no_cluster%/*}"
+	as_root tee "$no_cluster" <<<'create_main_cluster = false' >/dev/null
+}
+
+allow_new_cluster() {
+	[[ ! -e $no_cluster ]] || as_root rm "$no_cluster"
+}
+
 install_missing() {
 	((${#missing_packages[@]} > 0)) || return 0
 	have_apt || die "please install what provides: ${missing_things[*]}" \
@@ -84,19 +96,16 @@ install_missing() {
 
 	local install=(install --yes --no-install-recommends --no-upgrade --no-remove
 		"${missing_packages[@]}")
-	local no_cluster=/etc/postgresql-common/createcluster.d/bloomfilter-$$.conf
 
 	say "Installing missing packages: ${missing_packages[*]}"
 	refresh_apt "${missing_packages[@]}"
 	refuse_server_upgrade "${install[@]}"
 
-	# Left to itself, a new server package creates a cluster and starts it.
 	if [[ " ${missing_packages[*]} " =~ \ postgresql-[0-9]+\  ]]; then
-		at_exit as_root rm -f "$no_cluster"
-		as_root mkdir -p "${no_cluster%/*}"
-		as_root tee "$no_cluster" <<<'create_main_cluster = false' >/dev/null
+		forbid_new_cluster
 	fi
 	apt_get "${install[@]}" || die "could not install: ${missing_packages[*]}"
+	allow_new_cluster
 
 	missing_things=()
 	missing_packages=()

@@ -1,0 +1,299 @@
+/*
+ * algebra.c
+ *	  Operations on whole filters.
+ */
+#include <math.h>
+
+#include "core/algebra.h"
+#include "core/cells.h"
+#include "core/cuckoo.h"
+#include "core/estimate.h"
+#include "core/sizing.h"
+
+/* An unsized filter without keys says nothing, so it fits any other. */
+static bool
+is_blank(const BlfFilter *filter)
+{
+	return !blf_is_sized(filter) && blf_is_empty(filter);
+}
+
+BlfMismatch
+blf_compare_shapes(const BlfFilter *a, const BlfFilter *b)
+{
+	if (a->shape.kind != b->shape.kind)
+		return BLF_SHAPES_DIFFER;
+	if (is_blank(a) || is_blank(b))
+		return BLF_MATCHING;
+	if (!blf_key_types_agree(&a->key_type, &b->key_type))
+		return BLF_KEY_TYPES_DIFFER;
+	if (!blf_is_sized(a) || !blf_is_sized(b))
+		return a->shape.seed == b->shape.seed ? BLF_MATCHING : BLF_SHAPES_DIFFER;
+	if (!blf_shapes_equal(&a->shape, &b->shape))
+		return BLF_SHAPES_DIFFER;
+	for (uint32_t i = 0; i < a->nlayers && i < b->nlayers; i++)
+	{
+		if (!blf_geometries_equal(&a->layers[i].geometry, &b->layers[i].geometry))
+			return BLF_SHAPES_DIFFER;
+	}
+	return BLF_MATCHING;
+}
+
+static void
+recount(const BlfFilter *filter, BlfLayer *layer)
+{
+	layer->used =
+		blf_cells_used(layer->cells, blf_layer_bytes(filter, layer), layer->geometry.cell_bits);
+}
+
+static void
+add_tables(BlfFilter *into, const BlfFilter *from)
+{
+	blf_make_dense(into);
+	for (uint32_t i = 0; i < from->nlayers; i++)
+	{
+		const BlfLayer *theirs = &from->layers[i];
+		BlfLayer *ours =
+			i < into->nlayers ? &into->layers[i] : blf_append_layer(into, &theirs->geometry);
+
+		/* Turning dense can grow a layer that the caller had no chance to compare. */
+		if (!blf_geometries_equal(&ours->geometry, &theirs->geometry))
+			blf_fail(BLF_DAMAGED, "Layer %u does not have the size that its shape implies.", i + 1);
+		blf_cells_add(ours->cells, theirs->cells, blf_layer_bytes(into, ours),
+					  ours->geometry.cell_bits);
+		recount(into, ours);
+	}
+}
+
+/* "into" is sized, unless "from" is unsized too. */
+static void
+add_keys(BlfFilter *into, const BlfFilter *from)
+{
+	if (into->shape.kind == BLF_CUCKOO && blf_is_sized(into))
+	{
+		BlfTally items = blf_cuckoo_items(from, &into->layers->geometry, into->arena);
+
+		blf_add_tally(into, &items);
+		blf_tally_free(&items);
+	}
+	else if (from->dense)
+		add_tables(into, from);
+	else
+		blf_add_tally(into, &from->tally);
+}
+
+void
+blf_add_gathered(BlfFilter *into, const BlfFilter *gathered)
+{
+	add_keys(into, gathered);
+}
+
+/* Makes a filter with the shape of "model" and the keys of "from". */
+static void
+recast(BlfFilter *result, const BlfFilter *model, const BlfFilter *from, BlfArena *arena)
+{
+	blf_create_like(result, model, arena);
+	if (!is_blank(from))
+		add_keys(result, from);
+}
+
+/* Gives "into" the shape and key type that the result of combining the two will have. */
+static void
+conform(BlfFilter *into, const BlfFilter *from)
+{
+	BlfKeyType key_type = into->key_type;
+
+	if (!blf_key_types_agree(&key_type, &from->key_type))
+	{
+		/* Only a blank filter gets here, and it yields. */
+		if (!is_blank(from))
+			key_type = from->key_type;
+	}
+	else
+		blf_key_type_learn(&key_type, &from->key_type);
+
+	if (!blf_is_sized(into) && blf_is_sized(from))
+	{
+		BlfFilter sized;
+
+		recast(&sized, from, into, into->arena);
+		blf_destroy(into);
+		*into = sized;
+	}
+	into->key_type = key_type;
+}
+
+void
+blf_union(BlfFilter *into, const BlfFilter *from)
+{
+	conform(into, from);
+	if (!is_blank(from))
+		add_keys(into, from);
+}
+
+static void
+require_one_layer(const BlfFilter *filter)
+{
+	if (filter->nlayers > 1)
+		blf_fail(BLF_LAYERED, "The filter has grown to %u layers.", filter->nlayers);
+}
+
+/*
+ * Brings both operands to one shape and one form.  Returns "from" or, if that
+ * had to change, "spare", which the caller destroys either way.
+ */
+static const BlfFilter *
+align_forms(BlfFilter *into, const BlfFilter *from, BlfFilter *spare)
+{
+	*spare = (BlfFilter){0};
+	conform(into, from);
+	if (!from->dense)
+	{
+		recast(spare, into, from, into->arena);
+		if (into->dense)
+			blf_make_dense(spare);
+		from = spare;
+	}
+	if (from->dense)
+		blf_make_dense(into);
+	require_one_layer(into);
+	require_one_layer(from);
+	return from;
+}
+
+void
+blf_intersect(BlfFilter *into, const BlfFilter *from)
+{
+	BlfFilter spare;
+
+	from = align_forms(into, from, &spare);
+	if (into->dense)
+	{
+		BlfLayer *layer = into->layers;
+
+		blf_cells_keep_lower(layer->cells, from->layers->cells, blf_layer_bytes(into, layer),
+							 layer->geometry.cell_bits);
+		recount(into, layer);
+	}
+	else
+		blf_tally_keep_lower(&into->tally, &from->tally);
+	blf_destroy(&spare);
+}
+
+static bool
+subtract_table(BlfFilter *into, const BlfFilter *from)
+{
+	BlfLayer *layer = into->layers;
+	size_t bytes = blf_layer_bytes(into, layer);
+
+	if (!blf_cells_include(layer->cells, from->layers->cells, bytes, layer->geometry.cell_bits))
+		return false;
+	blf_cells_subtract(layer->cells, from->layers->cells, bytes, layer->geometry.cell_bits);
+	recount(into, layer);
+	return true;
+}
+
+void
+blf_subtract(BlfFilter *into, const BlfFilter *from)
+{
+	BlfFilter spare;
+
+	from = align_forms(into, from, &spare);
+	if (!(into->dense ? subtract_table(into, from)
+					  : blf_tally_subtract(&into->tally, &from->tally)))
+		blf_fail(BLF_NOT_A_PART, "The second filter holds keys that the first does not.");
+	blf_destroy(&spare);
+}
+
+static uint64_t
+blocks_needed(const BlfShape *shape, uint64_t capacity)
+{
+	BlfShape smaller = *shape;
+
+	smaller.capacity = capacity;
+	return blf_plan_layer(&smaller, 0).blocks;
+}
+
+/* The highest capacity, from "fits" up to the shape's own, that takes no more blocks. */
+static uint64_t
+capacity_of_blocks(const BlfShape *shape, uint64_t blocks, uint64_t fits)
+{
+	uint64_t too_many = shape->capacity + 1;
+
+	while (too_many - fits > 1)
+	{
+		uint64_t middle = fits + (too_many - fits) / 2;
+
+		if (blocks_needed(shape, middle) <= blocks)
+			fits = middle;
+		else
+			too_many = middle;
+	}
+	return fits;
+}
+
+/* Blocks follow hash order, so dividing their number merges neighbours. */
+static void
+fold_table(BlfFilter *into, const BlfFilter *from)
+{
+	const BlfLayer *wide = from->layers;
+	BlfLayer *narrow;
+	size_t bytes = blf_block_bytes(&wide->geometry);
+	uint64_t factor;
+
+	blf_make_dense(into);
+	narrow = into->layers;
+	factor = wide->geometry.blocks / narrow->geometry.blocks;
+	for (uint64_t block = 0; block < wide->geometry.blocks; block++)
+	{
+		blf_cells_add(narrow->cells + block / factor * bytes, wide->cells + block * bytes, bytes,
+					  wide->geometry.cell_bits);
+		blf_poll_sometimes(block);
+	}
+	recount(into, narrow);
+}
+
+void
+blf_shrink(BlfFilter *result, const BlfFilter *from, BlfArena *arena)
+{
+	uint64_t keys = (uint64_t) fmax(1, ceil(blf_estimate_keys(from)));
+	uint64_t blocks = blf_is_sized(from) ? from->layers->geometry.blocks : 0;
+	uint64_t fewer = keys < from->shape.capacity ? blocks_needed(&from->shape, keys) : blocks;
+
+	require_one_layer(from);
+	while (fewer < blocks && blocks % fewer != 0)
+		fewer++;
+	if (fewer >= blocks)
+	{
+		blf_copy(result, from, arena);
+		return;
+	}
+
+	blf_create_like(result, from, arena);
+	result->shape.capacity = capacity_of_blocks(&from->shape, fewer, keys);
+	result->layers->geometry.blocks = fewer;
+	if (from->dense)
+		fold_table(result, from);
+	else
+		blf_add_tally(result, &from->tally);
+}
+
+void
+blf_drop_counters(BlfFilter *result, const BlfFilter *from, BlfArena *arena)
+{
+	blf_create_like(result, from, arena);
+	result->shape.kind = BLF_PLAIN;
+	result->shape.counter_bits = 0;
+	result->tally = blf_tally_empty(arena, blf_max_count(&result->shape));
+	if (blf_is_sized(result))
+		result->layers->geometry.cell_bits = 1;
+
+	if (!from->dense)
+	{
+		blf_add_tally(result, &from->tally);
+		return;
+	}
+	blf_make_dense(result);
+	blf_cells_to_bits(result->layers->cells, from->layers->cells,
+					  blf_layer_bytes(from, from->layers), from->layers->geometry.cell_bits);
+	result->layers->used = from->layers->used;
+}

@@ -1,0 +1,37 @@
+/*
+ * algebra.h
+ *	  Operations on whole filters.
+ *
+ * All take settled filters of one kind and leave them settled.  After a failure
+ * or a cancel, the filter that was being changed is not to be used.
+ */
+#ifndef BLF_ALGEBRA_H
+#define BLF_ALGEBRA_H
+
+#include "core/filter.h"
+
+typedef enum BlfMismatch
+{
+	BLF_MATCHING,
+	BLF_KEY_TYPES_DIFFER,
+	BLF_SHAPES_DIFFER
+} BlfMismatch;
+
+/* Can the two be combined?  Needs only their heads. */
+extern BlfMismatch blf_compare_shapes(const BlfFilter *a, const BlfFilter *b);
+
+/* These need matching filters.  An unsized one takes the shape of the other. */
+extern void blf_union(BlfFilter *into, const BlfFilter *from);
+extern void blf_intersect(BlfFilter *into, const BlfFilter *from);
+extern void blf_subtract(BlfFilter *into, const BlfFilter *from);
+
+/* Adds an unsized filter's keys, which were hashed with the seed of "into". */
+extern void blf_add_gathered(BlfFilter *into, const BlfFilter *gathered);
+
+/* Makes the smallest filter that folding can reach and that keeps the error rate. */
+extern void blf_shrink(BlfFilter *result, const BlfFilter *from, BlfArena *arena);
+
+/* Makes the plain filter that answers as a counting one does. */
+extern void blf_drop_counters(BlfFilter *result, const BlfFilter *from, BlfArena *arena);
+
+#endif

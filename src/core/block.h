@@ -1,0 +1,173 @@
+/*
+ * block.h
+ *	  One key's cells within one block of a Bloom filter.
+ *
+ * The top bits of the hash choose the block.  Multiplying the hash again and
+ * again, and taking the top bits each time, gives the cells.  Double hashing
+ * would be cheaper, but inside a block it misses a rate of 1e-6 ninetyfold.
+ * The cells don't depend on the number of blocks, which lets a table be folded.
+ *
+ * A key may hit a cell twice; it then counts there twice.  A full counter has
+ * lost count, so it never goes down again.
+ */
+#ifndef BLF_BLOCK_H
+#define BLF_BLOCK_H
+
+#include "core/shape.h"
+
+/* Steele and Vigna, "Computationally easy, spectrally good multipliers", 2021. */
+#define BLF_MULTIPLIER UINT64_C(0xf1357aea2e62a9c5)
+
+#define BLF_CACHE_LINE 64
+
+/* Calls function(bits, ...) with a constant width, so that its branches fold. */
+#define BLF_FOR_CELL_BITS(bits, function, ...)                                                     \
+	((bits) == 1   ? function(1, __VA_ARGS__)                                                      \
+	 : (bits) == 4 ? function(4, __VA_ARGS__)                                                      \
+	 : (bits) == 8 ? function(8, __VA_ARGS__)                                                      \
+				   : function(16, __VA_ARGS__))
+
+static inline uint64_t
+blf_block_of(const BlfGeometry *geometry, uint64_t hash)
+{
+	return blf_scale(hash, geometry->blocks);
+}
+
+static inline uint64_t
+blf_block_offset(const BlfGeometry *geometry, uint64_t hash)
+{
+	return blf_block_of(geometry, hash) * blf_block_bytes(geometry);
+}
+
+static inline uint32_t
+blf_next_cell(uint64_t *hash, int block_log)
+{
+	*hash *= BLF_MULTIPLIER;
+	return (uint32_t) (*hash >> (64 - block_log));
+}
+
+static inline uint32_t
+blf_cell_max(int bits)
+{
+	return (UINT32_C(1) << bits) - 1;
+}
+
+BLF_SPECIALIZED uint32_t
+blf_cell_get(int bits, const uint8_t *block, size_t cell)
+{
+	if (bits == 16)
+		return blf_load16(block + cell * 2);
+	return (block[cell * bits / 8] >> (cell * bits % 8)) & blf_cell_max(bits);
+}
+
+/* The caller makes sure that the cell neither overflows nor goes below zero. */
+BLF_SPECIALIZED void
+blf_cell_change(int bits, uint8_t *block, size_t cell, uint32_t change)
+{
+	if (bits == 16)
+		blf_store16(block + cell * 2, blf_load16(block + cell * 2) + change);
+	else
+		block[cell * bits / 8] += change << (cell * bits % 8);
+}
+
+BLF_SPECIALIZED uint32_t
+blf_block_count_in(int bits, const BlfGeometry *geometry, const uint8_t *block, uint64_t hash)
+{
+	uint32_t lowest = blf_cell_max(bits);
+
+	/* Leaving at the first empty cell would cost more in mispredictions than it saves. */
+	for (int i = 0; i < geometry->hashes; i++)
+	{
+		uint32_t value = blf_cell_get(bits, block, blf_next_cell(&hash, geometry->block_log));
+
+		if (bits == 1)
+			lowest &= value;
+		else
+			lowest = value < lowest ? value : lowest;
+	}
+	return lowest;
+}
+
+BLF_SPECIALIZED uint32_t
+blf_block_add_in(int bits, BlfGeometry geometry, uint8_t *block, uint64_t hash, uint32_t times)
+{
+	uint32_t newly_used = 0;
+
+	for (int i = 0; i < geometry.hashes; i++)
+	{
+		uint32_t cell = blf_next_cell(&hash, geometry.block_log);
+		uint32_t value = blf_cell_get(bits, block, cell);
+		uint32_t room = blf_cell_max(bits) - value;
+
+		blf_cell_change(bits, block, cell, times < room ? times : room);
+		newly_used += value == 0;
+	}
+	return newly_used;
+}
+
+/* The lowest of the key's cells: 0 if the key is absent. */
+BLF_SPECIALIZED uint32_t
+blf_block_count(const BlfGeometry *geometry, const uint8_t *block, uint64_t hash)
+{
+	return BLF_FOR_CELL_BITS(geometry->cell_bits, blf_block_count_in, geometry, block, hash);
+}
+
+/* Returns how many cells were empty before. */
+BLF_SPECIALIZED uint32_t
+blf_block_add(const BlfGeometry *geometry, uint8_t *block, uint64_t hash, uint32_t times)
+{
+	return BLF_FOR_CELL_BITS(geometry->cell_bits, blf_block_add_in, *geometry, block, hash, times);
+}
+
+/* For a key that tests present.  Returns how many cells became empty. */
+static inline uint32_t
+blf_block_remove(const BlfGeometry *geometry, uint8_t *block, uint64_t hash)
+{
+	int bits = geometry->cell_bits;
+	uint32_t emptied = 0;
+
+	for (int i = 0; i < geometry->hashes; i++)
+	{
+		uint32_t cell = blf_next_cell(&hash, geometry->block_log);
+		uint32_t value = blf_cell_get(bits, block, cell);
+
+		/* A false positive that hits a cell twice can find it empty the second time. */
+		if (value == 0 || value == blf_cell_max(bits))
+			continue;
+		blf_cell_change(bits, block, cell, UINT32_MAX);
+		emptied += value == 1;
+	}
+	return emptied;
+}
+
+static inline bool
+blf_block_has_full_cell(const BlfGeometry *geometry, const uint8_t *block, uint64_t hash)
+{
+	for (int i = 0; i < geometry->hashes; i++)
+	{
+		uint32_t cell = blf_next_cell(&hash, geometry->block_log);
+
+		if (blf_cell_get(geometry->cell_bits, block, cell) == blf_cell_max(geometry->cell_bits))
+			return true;
+	}
+	return false;
+}
+
+BLF_SPECIALIZED void
+blf_block_prefetch(const BlfGeometry *geometry, const uint8_t *block, uint64_t hash)
+{
+	size_t bytes = blf_block_bytes(geometry);
+
+	/* A key touches nearly every line of a narrow block. */
+	if (bytes <= (size_t) geometry->hashes * BLF_CACHE_LINE)
+	{
+		for (size_t offset = 0; offset < bytes; offset += BLF_CACHE_LINE)
+			__builtin_prefetch(block + offset);
+		return;
+	}
+	for (int i = 0; i < geometry->hashes; i++)
+		__builtin_prefetch(block +
+						   blf_next_cell(&hash, geometry->block_log) * geometry->cell_bits / 8);
+}
+
+#endif

@@ -1,0 +1,198 @@
+/*
+ * bloom.c
+ *	  Sized plain and counting Bloom filters: tables, layers and growth.
+ *
+ * A growing filter (Almeida and others, "Scalable Bloom Filters", 2007) adds to
+ * its last layer and probes them all.  It grows by how full that layer is, not
+ * by a count of keys: fill doesn't depend on the order of adds, and it stays
+ * right through a union.
+ */
+#include "core/bloom.h"
+#include "core/cells.h"
+#include "core/sizing.h"
+
+BLF_SPECIALIZED void
+add_to_layer(BlfLayer *layer, uint64_t hash, uint32_t times)
+{
+	uint8_t *block = layer->cells + blf_block_offset(&layer->geometry, hash);
+
+	layer->used += blf_block_add(&layer->geometry, block, hash, times);
+}
+
+static void
+add_growing(BlfFilter *filter, uint64_t hash)
+{
+	BlfLayer *last = &filter->layers[filter->nlayers - 1];
+
+	/* A repeat must not use up room in a later layer. */
+	if (blf_bloom_count(filter, hash) > 0)
+		return;
+
+	if (last->grow_at == 0)
+		last->grow_at = blf_growth_threshold(&filter->shape, filter->nlayers - 1, &last->geometry);
+	if (last->used >= last->grow_at)
+	{
+		BlfGeometry geometry = blf_plan_layer(&filter->shape, filter->nlayers);
+
+		last = blf_append_layer(filter, &geometry);
+	}
+	add_to_layer(last, hash, 1);
+}
+
+void
+blf_bloom_add(BlfFilter *filter, uint64_t hash)
+{
+	if (filter->shape.expansion > 0)
+		add_growing(filter, hash);
+	else
+		add_to_layer(filter->layers, hash, 1);
+}
+
+static uint64_t
+greatest_common_divisor(uint64_t a, uint64_t b)
+{
+	while (b > 0)
+	{
+		uint64_t remainder = a % b;
+
+		a = b;
+		b = remainder;
+	}
+	return a;
+}
+
+/*
+ * In sorted order, the keys of each layer would all crowd into a few of its
+ * blocks.  Striding by the golden ratio spreads every run of keys evenly.
+ */
+static void
+add_tally_growing(BlfFilter *filter, const BlfTally *hashes)
+{
+	size_t stride = (size_t) ((double) hashes->length * 0.6180339887498949) + 1;
+	size_t index = 0;
+
+	if (hashes->length == 0)
+		return;
+	while (greatest_common_divisor(stride, hashes->length) != 1)
+		stride++;
+	for (size_t i = 0; i < hashes->length; i++)
+	{
+		add_growing(filter, blf_tally_value(hashes, index));
+		index = (index + stride) % hashes->length;
+		blf_poll_sometimes(i);
+	}
+}
+
+void
+blf_bloom_add_tally(BlfFilter *filter, const BlfTally *hashes)
+{
+	if (filter->shape.expansion > 0)
+	{
+		add_tally_growing(filter, hashes);
+		return;
+	}
+	for (size_t i = 0; i < hashes->length; i++)
+	{
+		add_to_layer(filter->layers, blf_tally_value(hashes, i), blf_tally_count(hashes, i));
+		blf_poll_sometimes(i);
+	}
+}
+
+bool
+blf_bloom_remove(BlfFilter *filter, uint64_t hash)
+{
+	BlfLayer *layer = filter->layers;
+	uint8_t *block = layer->cells + blf_block_offset(&layer->geometry, hash);
+
+	if (blf_block_count(&layer->geometry, block, hash) == 0)
+		return false;
+	layer->used -= blf_min(layer->used, blf_block_remove(&layer->geometry, block, hash));
+	return true;
+}
+
+static bool
+entry_is_in_block(const BlfFilter *filter, size_t index, uint64_t block)
+{
+	return index < filter->tally.length &&
+		   blf_block_of(&filter->layers->geometry, blf_tally_value(&filter->tally, index)) == block;
+}
+
+/*
+ * Makes the cells of a sparse filter's block from its entries, which are
+ * neighbours since blocks follow hash order.  Returns the entry after them.
+ */
+static size_t
+build_block(const BlfFilter *filter, uint64_t block, size_t first, uint8_t *cells)
+{
+	const BlfGeometry *geometry = &filter->layers->geometry;
+	size_t index = first;
+
+	memset(cells, 0, blf_block_bytes(geometry));
+	for (; entry_is_in_block(filter, index, block); index++)
+		blf_block_add(geometry, cells, blf_tally_value(&filter->tally, index),
+					  blf_tally_count(&filter->tally, index));
+	return index;
+}
+
+static __attribute__((noinline)) uint32_t
+count_sparse(const BlfFilter *filter, uint64_t hash)
+{
+	const BlfGeometry *geometry = &filter->layers->geometry;
+	uint64_t block = blf_block_of(geometry, hash);
+	size_t first = blf_tally_seek(&filter->tally, hash);
+	uint8_t cells[BLF_MAX_BLOCK_BYTES];
+
+	while (first > 0 && entry_is_in_block(filter, first - 1, block))
+		first--;
+	if (!entry_is_in_block(filter, first, block))
+		return 0;
+	build_block(filter, block, first, cells);
+	return blf_block_count(geometry, cells, hash);
+}
+
+uint32_t
+blf_bloom_count(const BlfFilter *filter, uint64_t hash)
+{
+	if (!filter->dense)
+		return count_sparse(filter, hash);
+
+	/* Later layers hold more of the keys. */
+	for (uint32_t i = filter->nlayers; i-- > 0;)
+	{
+		const BlfLayer *layer = &filter->layers[i];
+		const BlfGeometry *geometry = &layer->geometry;
+		const uint8_t *block = blf_layer_read(filter, layer, blf_block_offset(geometry, hash),
+											  blf_block_bytes(geometry));
+		uint32_t count = blf_block_count(geometry, block, hash);
+
+		if (count > 0 || i == 0)
+			return count;
+	}
+	return 0;
+}
+
+bool
+blf_bloom_next_block(const BlfFilter *filter, uint32_t layer, BlfBlockCursor *cursor)
+{
+	const BlfGeometry *geometry = &filter->layers[layer].geometry;
+	size_t bytes = blf_block_bytes(geometry);
+
+	if (!filter->dense)
+	{
+		if (cursor->next == filter->tally.length)
+			return false;
+		cursor->block = blf_block_of(geometry, blf_tally_value(&filter->tally, cursor->next));
+		cursor->next = build_block(filter, cursor->block, cursor->next, cursor->buffer);
+		cursor->cells = cursor->buffer;
+		return true;
+	}
+	while (cursor->next < geometry->blocks)
+	{
+		blf_poll_sometimes(cursor->next);
+		cursor->block = cursor->next++;
+		cursor->cells = filter->layers[layer].cells + cursor->block * bytes;
+		if (blf_cells_used(cursor->cells, bytes, 1) > 0)
+			return true;
+	}
+	return false;
+}

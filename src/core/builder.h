@@ -1,0 +1,59 @@
+/*
+ * builder.h
+ *	  Builds a filter from a stream of hashes, for aggregates.
+ */
+#ifndef BLF_BUILDER_H
+#define BLF_BUILDER_H
+
+#include "core/filter.h"
+
+/* Hashes that have been prefetched and wait to be added. */
+typedef struct BlfQueue
+{
+	uint64_t pushed;
+	uint64_t hashes[BLF_PREFETCH_DISTANCE];
+} BlfQueue;
+
+typedef enum BlfBuildMode
+{
+	/* Keys go straight into the filter. */
+	BLF_BUILD_DIRECT,
+
+	/* Keys are gathered, and added at the end: growing filters can't be overlaid. */
+	BLF_BUILD_GATHERED,
+
+	/* The same, and the filter is sized from them. */
+	BLF_BUILD_SELF_SIZED,
+
+	/* Both, so that removing keys can take the result back to the sparse form. */
+	BLF_BUILD_REVERSIBLE
+} BlfBuildMode;
+
+typedef struct BlfBuilder
+{
+	BlfBuildMode mode;
+	double error_rate;	 /* for sizing */
+	BlfFilter filter;	 /* has the key type and the seed in every mode */
+	BlfFilter *gathered; /* unsized; NULL in direct mode */
+	BlfQueue *queue;	 /* NULL until there is a table to prefetch from */
+} BlfBuilder;
+
+/* The model is empty.  To size from the keys, it is unsized. */
+extern void blf_builder_init(BlfBuilder *builder, const BlfFilter *model, BlfBuildMode mode,
+							 double error_rate, BlfArena *arena);
+
+extern void blf_builder_add(BlfBuilder *builder, uint64_t hash);
+
+/* Not in direct mode.  Returns false, leaving the builder useless, if a counter is full. */
+extern bool blf_builder_remove(BlfBuilder *builder, uint64_t hash);
+
+/* Applies what is waiting.  The calls below need a settled builder. */
+extern void blf_builder_settle(BlfBuilder *builder);
+
+/* The builders have one mode, and matching filters. */
+extern void blf_builder_merge(BlfBuilder *into, const BlfBuilder *from);
+
+/* The filter so far, in the builder or in the arena.  More keys may follow. */
+extern const BlfFilter *blf_builder_result(const BlfBuilder *builder, BlfArena *arena);
+
+#endif

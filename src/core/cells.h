@@ -1,0 +1,33 @@
+/*
+ * cells.h
+ *	  Loops over whole arrays of 1-, 4-, 8- or 16-bit cells.
+ *
+ * Lengths are in bytes and are multiples of eight.
+ */
+#ifndef BLF_CELLS_H
+#define BLF_CELLS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+extern uint64_t blf_cells_used(const uint8_t *cells, size_t bytes, int bits);
+extern uint64_t blf_cells_full(const uint8_t *cells, size_t bytes, int bits);
+
+/* Is no cell of "part" higher than the same cell of "whole"? */
+extern bool blf_cells_include(const uint8_t *whole, const uint8_t *part, size_t bytes, int bits);
+
+/* Sums stop at the highest value, so for single bits this is OR. */
+extern void blf_cells_add(uint8_t *into, const uint8_t *from, size_t bytes, int bits);
+extern void blf_cells_keep_lower(uint8_t *into, const uint8_t *from, size_t bytes, int bits);
+
+/* "into" must include "from".  Full cells stay full. */
+extern void blf_cells_subtract(uint8_t *into, const uint8_t *from, size_t bytes, int bits);
+
+/* Writes a bit for each counter, set if it is not zero.  "bytes" is the counters' length. */
+extern void blf_cells_to_bits(uint8_t *into, const uint8_t *counters, size_t bytes, int bits);
+
+/* Lets tests compare the two paths on one machine.  Returns whether AVX2 is now in use. */
+extern bool blf_cells_allow_avx2(bool allow);
+
+#endif

@@ -1,0 +1,426 @@
+/*
+ * cuckoo.c
+ *	  Sized cuckoo filters.
+ *
+ * After Fan, Andersen, Kaminsky and Mitzenmacher, "Cuckoo Filter: Practically
+ * Better Than Bloom", 2014, with three changes:
+ *
+ * - A key's two buckets add up to an odd number derived from its fingerprint,
+ *	 modulo an even bucket count.  So the count need not be a power of two, and
+ *	 one bucket is always even and the other odd.
+ * - An item takes one slot however often it is added.  Its repeats are counted
+ *	 in the filter's tally.
+ * - Room is found by breadth-first search before anything moves, so a failed add
+ *	 has nothing to undo.
+ */
+#include "core/cuckoo.h"
+
+#define SLOTS (1 << BLF_BUCKET_LOG)
+#define EMPTY_SLOT 0
+
+/* Enough to fill a table to 97%. */
+#define MAX_SEARCH_STEPS 2048
+
+typedef struct Place
+{
+	uint64_t fingerprint;
+	uint64_t buckets[2];
+} Place;
+
+/* A bucket, reached by evicting one slot of an earlier step's bucket. */
+typedef struct SearchStep
+{
+	uint64_t bucket;
+	int parent;
+	int slot;
+} SearchStep;
+
+static inline uint64_t
+low_bits(int bits)
+{
+	return (UINT64_C(1) << bits) - 1;
+}
+
+static inline uint64_t
+other_bucket(const BlfGeometry *geometry, uint64_t bucket, uint64_t fingerprint)
+{
+	uint64_t mixed = fingerprint * BLF_MULTIPLIER;
+	uint64_t sum;
+
+	/* Evenly spaced sums would leave evictions too few buckets to reach. */
+	mixed = (mixed ^ mixed >> 32) * BLF_MULTIPLIER;
+	sum = blf_scale(mixed, geometry->blocks) | 1;
+	return sum - bucket + (sum < bucket ? geometry->blocks : 0);
+}
+
+static inline Place
+place_at(const BlfGeometry *geometry, uint64_t bucket, uint64_t fingerprint)
+{
+	return (Place){fingerprint, {bucket, other_bucket(geometry, bucket, fingerprint)}};
+}
+
+static inline Place
+place_of_hash(const BlfGeometry *geometry, uint64_t hash)
+{
+	return place_at(geometry, blf_block_of(geometry, hash),
+					1 + blf_scale(hash * BLF_MULTIPLIER, low_bits(geometry->cell_bits)));
+}
+
+static uint64_t
+item_of_place(const BlfGeometry *geometry, const Place *place)
+{
+	uint64_t even_bucket = place->buckets[place->buckets[0] % 2];
+
+	return even_bucket / 2 << geometry->cell_bits | place->fingerprint;
+}
+
+static bool
+item_is_valid(const BlfGeometry *geometry, uint64_t item)
+{
+	return item >> geometry->cell_bits < geometry->blocks / 2 &&
+		   (item & low_bits(geometry->cell_bits)) != EMPTY_SLOT;
+}
+
+static Place
+place_of_item(const BlfGeometry *geometry, uint64_t item)
+{
+	if (!item_is_valid(geometry, item))
+		blf_fail(BLF_DAMAGED, "An entry lies outside the table.");
+	return place_at(geometry, (item >> geometry->cell_bits) * 2,
+					item & low_bits(geometry->cell_bits));
+}
+
+uint64_t
+blf_cuckoo_item(const BlfGeometry *geometry, uint64_t hash)
+{
+	Place place = place_of_hash(geometry, hash);
+
+	return item_of_place(geometry, &place);
+}
+
+double
+blf_cuckoo_item_space(const BlfGeometry *geometry)
+{
+	return (double) geometry->blocks / 2 * (double) low_bits(geometry->cell_bits);
+}
+
+static inline uint64_t
+slot_position(const BlfGeometry *geometry, uint64_t bucket, int slot)
+{
+	return (bucket * SLOTS + slot) * geometry->cell_bits;
+}
+
+static inline uint64_t
+read_bits(const uint8_t *bytes, uint64_t position)
+{
+	return blf_load64(bytes + position / 8) >> (position % 8);
+}
+
+static uint64_t
+get_slot(const BlfLayer *layer, uint64_t bucket, int slot)
+{
+	return read_bits(layer->cells, slot_position(&layer->geometry, bucket, slot)) &
+		   low_bits(layer->geometry.cell_bits);
+}
+
+static void
+set_slot(BlfLayer *layer, uint64_t bucket, int slot, uint64_t fingerprint)
+{
+	uint64_t position = slot_position(&layer->geometry, bucket, slot);
+	uint8_t *word = layer->cells + position / 8;
+	uint64_t mask = low_bits(layer->geometry.cell_bits) << (position % 8);
+
+	blf_store64(word, (blf_load64(word) & ~mask) | fingerprint << (position % 8));
+}
+
+/* Returns -1 if no slot of the bucket holds the fingerprint. */
+static int
+find_slot(const BlfLayer *layer, uint64_t bucket, uint64_t fingerprint)
+{
+	for (int slot = 0; slot < SLOTS; slot++)
+	{
+		if (get_slot(layer, bucket, slot) == fingerprint)
+			return slot;
+	}
+	return -1;
+}
+
+BLF_SPECIALIZED bool
+bucket_holds(const BlfFilter *filter, uint64_t bucket, uint64_t fingerprint)
+{
+	const BlfLayer *layer = filter->layers;
+	uint64_t bits = layer->geometry.cell_bits;
+	uint64_t start = slot_position(&layer->geometry, bucket, 0);
+	uint64_t skip = start % 8;
+	const uint8_t *bytes =
+		blf_layer_read(filter, layer, start / 8, (skip + (SLOTS - 1) * bits) / 8 + 8);
+	bool found = false;
+
+	/* A bucket starts on a half byte, so up to 60 bits come in one load. */
+	if (SLOTS * bits <= 60)
+	{
+		uint64_t ones = (1 | UINT64_C(1) << bits) | (1 | UINT64_C(1) << bits) << (2 * bits);
+		uint64_t difference = read_bits(bytes, skip) ^ fingerprint * ones;
+
+		return ((difference - ones) & ~difference & ones << (bits - 1)) != 0;
+	}
+	for (int slot = 0; slot < SLOTS; slot++)
+		found |= (read_bits(bytes, skip + slot * bits) & low_bits((int) bits)) == fingerprint;
+	return found;
+}
+
+BLF_SPECIALIZED bool
+table_holds(const BlfFilter *filter, const Place *place)
+{
+	/* Test both, so that the two cache misses overlap. */
+	bool in_first = bucket_holds(filter, place->buckets[0], place->fingerprint);
+	bool in_second = bucket_holds(filter, place->buckets[1], place->fingerprint);
+
+	return in_first | in_second;
+}
+
+/*
+ * Moves each fingerprint on the path one step along, and puts the new one at
+ * its start.  The path is a shortest one, so it passes no bucket twice.
+ */
+static void
+shift_along_path(BlfLayer *layer, const SearchStep *steps, int last, int free_slot,
+				 uint64_t fingerprint)
+{
+	const SearchStep *step = &steps[last];
+
+	for (; step->parent >= 0; step = &steps[step->parent])
+	{
+		set_slot(layer, step->bucket, free_slot,
+				 get_slot(layer, steps[step->parent].bucket, step->slot));
+		free_slot = step->slot;
+	}
+	set_slot(layer, step->bucket, free_slot, fingerprint);
+	layer->used++;
+}
+
+static void
+insert(BlfFilter *filter, const Place *place)
+{
+	BlfLayer *layer = filter->layers;
+	SearchStep steps[MAX_SEARCH_STEPS];
+	int nsteps = 0;
+
+	steps[nsteps++] = (SearchStep){place->buckets[0], -1, 0};
+	steps[nsteps++] = (SearchStep){place->buckets[1], -1, 0};
+	for (int i = 0; i < nsteps; i++)
+	{
+		uint64_t bucket = steps[i].bucket;
+		int free_slot = find_slot(layer, bucket, EMPTY_SLOT);
+
+		if (free_slot >= 0)
+		{
+			shift_along_path(layer, steps, i, free_slot, place->fingerprint);
+			return;
+		}
+		for (int slot = 0; slot < SLOTS && nsteps < MAX_SEARCH_STEPS; slot++)
+		{
+			uint64_t next = other_bucket(&layer->geometry, bucket, get_slot(layer, bucket, slot));
+
+			__builtin_prefetch(layer->cells + slot_position(&layer->geometry, next, 0) / 8);
+			steps[nsteps++] = (SearchStep){next, i, slot};
+		}
+	}
+	blf_fail(BLF_FULL, "Its capacity is %.0f, and it has no room after about %.0f distinct keys.",
+			 (double) filter->shape.capacity, (double) layer->used);
+}
+
+void
+blf_cuckoo_add(BlfFilter *filter, uint64_t hash)
+{
+	const BlfGeometry *geometry = &filter->layers->geometry;
+	Place place = place_of_hash(geometry, hash);
+
+	if (table_holds(filter, &place))
+		blf_tally_add(&filter->tally, item_of_place(geometry, &place));
+	else
+		insert(filter, &place);
+}
+
+void
+blf_cuckoo_add_tally(BlfFilter *filter, const BlfTally *items)
+{
+	BlfTally repeats = blf_tally_empty(filter->arena, UINT32_MAX);
+
+	for (size_t i = 0; i < items->length; i++)
+	{
+		uint64_t item = blf_tally_value(items, i);
+		uint32_t count = blf_tally_count(items, i);
+		Place place = place_of_item(&filter->layers->geometry, item);
+
+		if (!table_holds(filter, &place))
+		{
+			insert(filter, &place);
+			if (count < UINT32_MAX)
+				count--;
+		}
+		if (count > 0)
+			blf_tally_append(&repeats, item, count);
+		blf_poll_sometimes(i);
+	}
+	blf_tally_merge(&filter->tally, &repeats);
+	blf_tally_free(&repeats);
+}
+
+bool
+blf_cuckoo_remove(BlfFilter *filter, uint64_t hash)
+{
+	BlfLayer *layer = filter->layers;
+	Place place = place_of_hash(&layer->geometry, hash);
+
+	for (int i = 0; i < 2; i++)
+	{
+		int slot = find_slot(layer, place.buckets[i], place.fingerprint);
+
+		if (slot < 0)
+			continue;
+		if (!blf_tally_remove(&filter->tally, item_of_place(&layer->geometry, &place)))
+		{
+			set_slot(layer, place.buckets[i], slot, EMPTY_SLOT);
+			layer->used -= layer->used > 0;
+		}
+		return true;
+	}
+	return false;
+}
+
+bool
+blf_cuckoo_contains(const BlfFilter *filter, uint64_t hash)
+{
+	Place place = place_of_hash(&filter->layers->geometry, hash);
+
+	return table_holds(filter, &place);
+}
+
+/* Bisects a tally that is not in memory, until what is left is worth one read. */
+static uint32_t
+look_up_stored(const BlfFilter *filter, uint64_t item)
+{
+	BlfSource *source = filter->source;
+	BlfTally part = filter->tally;
+	uint64_t offset = filter->tally_offset;
+	size_t entry_bytes = blf_tally_entry_bytes(&part);
+
+	while (part.length > 256)
+	{
+		size_t half = part.length / 2;
+
+		if (blf_load64(source->read(source, offset + half * entry_bytes, 8)) <= item)
+		{
+			offset += half * entry_bytes;
+			part.length -= half;
+		}
+		else
+			part.length = half;
+	}
+	part.entries = (uint8_t *) source->read(source, offset, blf_tally_bytes(&part));
+	return blf_tally_lookup(&part, item);
+}
+
+uint64_t
+blf_cuckoo_count(const BlfFilter *filter, uint64_t hash)
+{
+	const BlfTally *repeats = &filter->tally;
+	Place place = place_of_hash(&filter->layers->geometry, hash);
+	uint64_t item = item_of_place(&filter->layers->geometry, &place);
+	uint64_t count;
+
+	if (!table_holds(filter, &place))
+		return 0;
+	if (repeats->length == 0)
+		return 1;
+	count = repeats->entries ? blf_tally_lookup(repeats, item) : look_up_stored(filter, item);
+	return blf_min(count + 1, UINT32_MAX);
+}
+
+void
+blf_cuckoo_prefetch(const BlfLayer *layer, uint64_t hash)
+{
+	Place place = place_of_hash(&layer->geometry, hash);
+
+	for (int i = 0; i < 2; i++)
+		__builtin_prefetch(layer->cells + slot_position(&layer->geometry, place.buckets[i], 0) / 8);
+}
+
+/* Returns how many slots are in use, and adds their items to the tally if there is one. */
+static uint64_t
+walk_table(const BlfLayer *layer, BlfTally *items)
+{
+	uint64_t used = 0;
+
+	for (uint64_t bucket = 0; bucket < layer->geometry.blocks; bucket++)
+	{
+		for (int slot = 0; slot < SLOTS; slot++)
+		{
+			Place place = place_at(&layer->geometry, bucket, get_slot(layer, bucket, slot));
+
+			if (place.fingerprint == EMPTY_SLOT)
+				continue;
+			used++;
+			if (items)
+				blf_tally_add(items, item_of_place(&layer->geometry, &place));
+		}
+		blf_poll_sometimes(bucket);
+	}
+	return used;
+}
+
+/* Two hashes can make the same item, so the order changes and counts may add up. */
+static void
+convert_hashes(const BlfTally *hashes, const BlfGeometry *geometry, BlfTally *items)
+{
+	for (size_t i = 0; i < hashes->length; i++)
+	{
+		blf_tally_add(items, blf_cuckoo_item(geometry, blf_tally_value(hashes, i)));
+		blf_poll_sometimes(i);
+	}
+	blf_tally_settle(items);
+	for (size_t i = 0; i < hashes->length; i++)
+	{
+		if (blf_tally_count(hashes, i) > 1)
+			blf_tally_raise(items, blf_cuckoo_item(geometry, blf_tally_value(hashes, i)),
+							blf_tally_count(hashes, i) - 1);
+		blf_poll_sometimes(i);
+	}
+}
+
+BlfTally
+blf_cuckoo_items(const BlfFilter *filter, const BlfGeometry *geometry, BlfArena *arena)
+{
+	BlfTally items = blf_tally_empty(arena, UINT32_MAX);
+
+	if (!blf_is_sized(filter))
+	{
+		convert_hashes(&filter->tally, geometry, &items);
+		return items;
+	}
+	if (filter->dense)
+		walk_table(filter->layers, &items);
+	blf_tally_merge(&items, &filter->tally);
+	return items;
+}
+
+bool
+blf_cuckoo_is_valid(const BlfFilter *filter)
+{
+	const BlfLayer *layer = filter->layers;
+
+	for (size_t i = 0; i < filter->tally.length; i++)
+	{
+		uint64_t item = blf_tally_value(&filter->tally, i);
+		Place place;
+
+		if (!item_is_valid(&layer->geometry, item))
+			return false;
+		place = place_of_item(&layer->geometry, item);
+		if (filter->dense && !table_holds(filter, &place))
+			return false;
+		blf_poll_sometimes(i);
+	}
+	return !filter->dense || walk_table(layer, NULL) == layer->used;
+}

@@ -1,0 +1,15 @@
+/*
+ * equality.h
+ *	  Comparing filters by content.
+ */
+#ifndef BLF_EQUALITY_H
+#define BLF_EQUALITY_H
+
+#include "core/filter.h"
+
+extern bool blf_equal(const BlfFilter *a, const BlfFilter *b, BlfArena *scratch);
+
+/* The same for equal filters.  Hash indexes store it. */
+extern uint64_t blf_content_hash(const BlfFilter *filter, BlfArena *scratch);
+
+#endif

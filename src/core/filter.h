@@ -1,0 +1,133 @@
+/*
+ * filter.h
+ *	  A filter value of any kind: its life cycle, and operations on single keys.
+ *
+ * A filter starts sparse, as a tally of its keys' hashes, and turns dense, into
+ * tables, when the tally is no longer the smaller.  A sparse filter answers as
+ * its table would, so the form never shows in a result.  An unsized filter has
+ * no table to turn into and stays an exact tally.
+ *
+ * Adding and removing may leave work undone.  Call blf_settle() before doing
+ * anything else with the filter.
+ */
+#ifndef BLF_FILTER_H
+#define BLF_FILTER_H
+
+#include "core/block.h"
+#include "core/keytype.h"
+#include "core/tally.h"
+
+/* How many keys ahead to prefetch: about as many as one core can have in flight. */
+#define BLF_PREFETCH_DISTANCE 16
+
+typedef struct BlfLayer
+{
+	BlfGeometry geometry;
+	uint64_t used;	  /* cells that are not zero */
+	uint64_t grow_at; /* blf_growth_threshold(), or 0 until it is needed */
+	uint64_t offset;  /* of the table within the stored form */
+	uint8_t *cells;	  /* NULL while sparse, or when only the head has been read */
+	void *allocation; /* NULL if the cells are borrowed */
+} BlfLayer;
+
+/* Reads parts of a stored form that is not in memory.  A result lasts until the next read. */
+typedef struct BlfSource
+{
+	const uint8_t *(*read)(struct BlfSource *source, uint64_t offset, size_t length);
+} BlfSource;
+
+typedef struct BlfFilter
+{
+	BlfShape shape;
+	bool dense;
+	uint32_t nlayers; /* 0 if unsized; 1 unless dense and grown */
+	BlfLayer *layers;
+	BlfSource *source;
+	BlfArena *arena;
+	BlfKeyType key_type;
+
+	/* All keys while sparse; the repeats of a dense cuckoo filter; otherwise empty. */
+	BlfTally tally;
+	uint64_t tally_offset;
+} BlfFilter;
+
+static inline bool
+blf_is_sized(const BlfFilter *filter)
+{
+	return filter->nlayers > 0;
+}
+
+static inline uint64_t
+blf_layer_bytes(const BlfFilter *filter, const BlfLayer *layer)
+{
+	return blf_table_bytes(filter->shape.kind, &layer->geometry);
+}
+
+static inline const uint8_t *
+blf_layer_read(const BlfFilter *filter, const BlfLayer *layer, uint64_t offset, size_t length)
+{
+	if (layer->cells)
+		return layer->cells + offset;
+	return filter->source->read(filter->source, layer->offset + offset, length);
+}
+
+/* Is it a Bloom filter with one table, in memory, that will not grow? */
+static inline bool
+blf_is_single_table(const BlfFilter *filter)
+{
+	return filter->dense && filter->shape.kind != BLF_CUCKOO && filter->shape.expansion == 0 &&
+		   filter->layers->cells;
+}
+
+/* The shape's fields must be within the limits of shape.h. */
+extern void blf_create(BlfFilter *filter, const BlfShape *shape, BlfArena *arena);
+
+/* Empty, with the model's shape, geometry and key type.  Needs only the model's head. */
+extern void blf_create_like(BlfFilter *filter, const BlfFilter *model, BlfArena *arena);
+
+extern void blf_copy(BlfFilter *filter, const BlfFilter *from, BlfArena *arena);
+extern void blf_destroy(BlfFilter *filter);
+
+extern bool blf_is_empty(const BlfFilter *filter);
+
+extern void blf_add(BlfFilter *filter, uint64_t hash);
+extern void blf_add_many(BlfFilter *filter, const uint64_t *hashes, size_t count);
+
+/* Not for plain filters.  Returns whether the key was found. */
+extern bool blf_remove(BlfFilter *filter, uint64_t hash);
+extern void blf_remove_many(BlfFilter *filter, const uint64_t *hashes, size_t count);
+
+/* For counting filters: would blf_remove() undo an add of this key entirely? */
+extern bool blf_can_undo_add(BlfFilter *filter, uint64_t hash);
+
+extern void blf_settle(BlfFilter *filter);
+
+extern bool blf_contains(const BlfFilter *filter, uint64_t hash);
+extern void blf_contains_many(const BlfFilter *filter, const uint64_t *hashes, size_t count,
+							  bool *found);
+extern uint64_t blf_count(const BlfFilter *filter, uint64_t hash);
+
+/* Starts to load the memory that an operation on the key will touch. */
+extern void blf_prefetch(const BlfFilter *filter, uint64_t hash);
+
+/* For the rest of the core. */
+
+/* The count at which the filter's tally sticks. */
+extern uint32_t blf_max_count(const BlfShape *shape);
+
+/* A sized filter turns dense when its tally has more entries than this. */
+extern size_t blf_sparse_limit(const BlfFilter *filter);
+
+/* Turns a sized filter dense, if it is not yet. */
+extern void blf_make_dense(BlfFilter *filter);
+
+/* Adds entries of the kind that the filter's tally holds while it is sparse. */
+extern void blf_add_tally(BlfFilter *filter, const BlfTally *entries);
+
+/* Gives a layer a table of zeros. */
+extern void blf_allocate_table(BlfFilter *filter, BlfLayer *layer);
+
+/* Appends an empty layer to a dense filter. */
+extern BlfLayer *blf_append_layer(BlfFilter *filter, const BlfGeometry *geometry);
+
+#endif

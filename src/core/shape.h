@@ -1,0 +1,121 @@
+/*
+ * shape.h
+ *	  What a user asks of a filter, and the table that it takes.
+ */
+#ifndef BLF_SHAPE_H
+#define BLF_SHAPE_H
+
+#include <stdbool.h>
+
+#include "core/bytes.h"
+
+#define BLF_MIN_ERROR_RATE 1e-12
+#define BLF_MAX_ERROR_RATE 0.5
+#define BLF_DEFAULT_ERROR_RATE 0.01
+#define BLF_DEFAULT_COUNTER_BITS 4
+#define BLF_MAX_EXPANSION 32768
+#define BLF_MAX_LAYERS 4096
+
+/* Keeps capacities exact as doubles, and cell counts far from overflow. */
+#define BLF_MAX_CAPACITY UINT64_C(1000000000000000)
+
+/* Its hex form must fit the 1 GiB line that pg_dump writes for a row. */
+#define BLF_MAX_VALUE_BYTES (UINT64_C(500) * 1024 * 1024)
+
+#define BLF_MIN_BLOCK_LOG 9
+#define BLF_MAX_BLOCK_LOG 12
+#define BLF_MAX_BLOCK_BYTES ((1 << BLF_MAX_BLOCK_LOG) * 16 / 8)
+#define BLF_MAX_HASHES 64
+
+#define BLF_BUCKET_LOG 2
+#define BLF_MIN_FINGERPRINT_BITS 8
+#define BLF_MAX_FINGERPRINT_BITS 48
+
+/* These numbers are stored. */
+typedef enum BlfKind
+{
+	BLF_PLAIN = 1,
+	BLF_COUNTING = 2,
+	BLF_CUCKOO = 3
+} BlfKind;
+
+typedef struct BlfShape
+{
+	BlfKind kind;
+	int counter_bits;	/* 0 unless counting */
+	uint32_t expansion; /* 0 unless the filter grows */
+	uint64_t capacity;	/* distinct keys; 0 means unsized */
+	double error_rate;
+	uint64_t seed;
+} BlfShape;
+
+/*
+ * A table is an array of blocks of cells.  In a Bloom filter a cell is a bit
+ * or a counter.  In a cuckoo filter a block is a bucket and a cell is a slot.
+ */
+typedef struct BlfGeometry
+{
+	uint64_t blocks;
+	uint8_t block_log; /* a block has 2^block_log cells */
+	uint8_t cell_bits;
+	uint8_t hashes; /* cells a key sets, or buckets it may lie in */
+} BlfGeometry;
+
+static inline BlfShape
+blf_default_shape(BlfKind kind)
+{
+	return (BlfShape){.kind = kind,
+					  .counter_bits = kind == BLF_COUNTING ? BLF_DEFAULT_COUNTER_BITS : 0,
+					  .error_rate = BLF_DEFAULT_ERROR_RATE};
+}
+
+static inline bool
+blf_counter_bits_are_valid(int bits)
+{
+	return bits == 4 || bits == 8 || bits == 16;
+}
+
+static inline bool
+blf_error_rate_is_valid(double rate)
+{
+	return rate >= BLF_MIN_ERROR_RATE && rate <= BLF_MAX_ERROR_RATE;
+}
+
+static inline bool
+blf_shapes_equal(const BlfShape *a, const BlfShape *b)
+{
+	return a->kind == b->kind && a->counter_bits == b->counter_bits &&
+		   a->expansion == b->expansion && a->capacity == b->capacity &&
+		   a->error_rate == b->error_rate && a->seed == b->seed;
+}
+
+static inline bool
+blf_geometries_equal(const BlfGeometry *a, const BlfGeometry *b)
+{
+	return a->blocks == b->blocks && a->block_log == b->block_log && a->cell_bits == b->cell_bits &&
+		   a->hashes == b->hashes;
+}
+
+static inline uint64_t
+blf_cell_count(const BlfGeometry *geometry)
+{
+	return geometry->blocks << geometry->block_log;
+}
+
+/* Of a Bloom filter's block, which is a whole number of cache lines. */
+static inline size_t
+blf_block_bytes(const BlfGeometry *geometry)
+{
+	return ((size_t) geometry->cell_bits << geometry->block_log) / 8;
+}
+
+static inline uint64_t
+blf_table_bytes(BlfKind kind, const BlfGeometry *geometry)
+{
+	uint64_t bytes = blf_round_up(blf_cell_count(geometry) * geometry->cell_bits, 64) / 8;
+
+	/* A spare word lets the last slot be read with a whole-word load. */
+	return kind == BLF_CUCKOO ? bytes + 8 : bytes;
+}
+
+#endif

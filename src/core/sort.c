@@ -1,0 +1,82 @@
+/*
+ * sort.c
+ *	  Radix sort for 64-bit hashes.
+ *
+ * Sorting is most of the cost of a self-sized aggregate.  Hashes are uniform,
+ * so two passes over their top bits leave bins that insertion sort finishes.
+ * Each pass starts at the highest bit in which the values differ, which keeps
+ * the time linear for repeated or crafted values too.
+ */
+#include "core/sort.h"
+#include "core/bytes.h"
+#include "core/host.h"
+
+#define MAX_DIGIT_BITS 11
+#define INSERTION_SORT_LIMIT 32
+
+static void
+insertion_sort(uint64_t *values, size_t count)
+{
+	for (size_t i = 1; i < count; i++)
+	{
+		uint64_t value = values[i];
+		size_t at = i;
+
+		for (; at > 0 && values[at - 1] > value; at--)
+			values[at] = values[at - 1];
+		values[at] = value;
+	}
+}
+
+/* Leaves only runs of at most INSERTION_SORT_LIMIT values out of order. */
+static void
+sort_into_bins(uint64_t *values, uint64_t *scratch, size_t count)
+{
+	size_t bin_end[1 << MAX_DIGIT_BITS];
+	uint64_t differing = 0;
+	size_t bins;
+	size_t start = 0;
+	int digit_bits;
+	int shift;
+
+	for (size_t i = 0; i < count; i++)
+		differing |= values[i] ^ values[0];
+	if (differing == 0)
+		return;
+	blf_poll();
+
+	digit_bits =
+		(int) blf_min(blf_min(MAX_DIGIT_BITS, blf_bit_length(count)), blf_bit_length(differing));
+	shift = blf_bit_length(differing) - digit_bits;
+	bins = (size_t) 1 << digit_bits;
+
+	memset(bin_end, 0, bins * sizeof(bin_end[0]));
+	for (size_t i = 0; i < count; i++)
+		bin_end[(values[i] >> shift) & (bins - 1)]++;
+	for (size_t bin = 0; bin < bins; bin++)
+	{
+		size_t size = bin_end[bin];
+
+		bin_end[bin] = start;
+		start += size;
+	}
+	for (size_t i = 0; i < count; i++)
+		scratch[bin_end[(values[i] >> shift) & (bins - 1)]++] = values[i];
+	memcpy(values, scratch, count * sizeof(values[0]));
+
+	start = 0;
+	for (size_t bin = 0; bin < bins; bin++)
+	{
+		if (bin_end[bin] - start > INSERTION_SORT_LIMIT)
+			sort_into_bins(values + start, scratch, bin_end[bin] - start);
+		start = bin_end[bin];
+	}
+}
+
+void
+blf_sort(uint64_t *values, uint64_t *scratch, size_t count)
+{
+	if (count > INSERTION_SORT_LIMIT)
+		sort_into_bins(values, scratch, count);
+	insertion_sort(values, count);
+}

@@ -1,0 +1,326 @@
+/*
+ * tally.c
+ *	  An exact multiset of 64-bit values, kept as a sorted array.
+ *
+ * The buffer of additions is merged in when it reaches half the array's length.
+ * An addition thus takes constant time on average, all access is sequential,
+ * and the peak is 28 bytes per distinct value however often values repeat.
+ */
+#include "core/tally.h"
+#include "core/sort.h"
+
+/* Below this, sorting and merging would run too often to pay. */
+#define MIN_PENDING_LIMIT 256
+
+/* So few additions are quicker to insert one by one than to merge. */
+#define INSERT_LIMIT 4
+
+static void
+set_entry(BlfTally *tally, size_t index, uint64_t value, uint64_t count)
+{
+	uint8_t *entry = tally->entries + index * blf_tally_entry_bytes(tally);
+
+	blf_store64(entry, value);
+	if (tally->max_count > 1)
+		blf_store32(entry + 8, (uint32_t) blf_min(count, tally->max_count));
+}
+
+static void
+set_count(BlfTally *tally, size_t index, uint64_t count)
+{
+	set_entry(tally, index, blf_tally_value(tally, index), count);
+	tally->has_zeros |= count == 0;
+}
+
+static void
+move_entries(BlfTally *tally, size_t to, size_t from, size_t count)
+{
+	size_t size = blf_tally_entry_bytes(tally);
+
+	memmove(tally->entries + to * size, tally->entries + from * size, count * size);
+}
+
+static void
+reserve(BlfTally *tally, size_t room)
+{
+	size_t bytes = room * blf_tally_entry_bytes(tally);
+
+	if (room <= tally->room)
+		return;
+	if (tally->room > 0)
+		tally->entries = blf_realloc(tally->entries, bytes);
+	else
+	{
+		uint8_t *own = blf_alloc(tally->arena, bytes);
+
+		if (tally->length > 0)
+			memcpy(own, tally->entries, blf_tally_bytes(tally));
+		tally->entries = own;
+	}
+	tally->room = room;
+}
+
+static void
+reserve_one_more(BlfTally *tally)
+{
+	if (tally->length >= tally->room)
+		reserve(tally, tally->length + tally->length / 4 + 1);
+}
+
+void
+blf_tally_raise(BlfTally *tally, uint64_t value, uint32_t count)
+{
+	size_t index = blf_tally_seek(tally, value);
+
+	if (index < tally->length && blf_tally_value(tally, index) == value)
+	{
+		set_count(tally, index, (uint64_t) blf_tally_count(tally, index) + count);
+		return;
+	}
+	reserve_one_more(tally);
+	move_entries(tally, index + 1, index, tally->length - index);
+	set_entry(tally, index, value, count);
+	tally->length++;
+}
+
+/* Works from the high end down, so that it needs no second array. */
+static void
+merge_entries(BlfTally *into, const BlfTally *from)
+{
+	size_t end = into->length + from->length;
+	size_t out = end;
+	size_t ours = into->length;
+	size_t theirs = from->length;
+	BlfTally a;
+	const BlfTally b = *from;
+
+	if (theirs == 0)
+		return;
+	reserve(into, end);
+
+	/* The compiler knows that writing entries can't change local copies. */
+	a = *into;
+	while (ours > 0 && theirs > 0)
+	{
+		uint64_t our_value = blf_tally_value(&a, ours - 1);
+		uint64_t their_value = blf_tally_value(&b, theirs - 1);
+		uint64_t take_ours = our_value >= their_value;
+		uint64_t take_theirs = their_value >= our_value;
+
+		set_entry(&a, --out, blf_max(our_value, their_value),
+				  take_ours * blf_tally_count(&a, ours - 1) +
+					  take_theirs * blf_tally_count(&b, theirs - 1));
+		ours -= take_ours;
+		theirs -= take_theirs;
+	}
+	for (; theirs > 0; theirs--)
+		set_entry(&a, --out, blf_tally_value(&b, theirs - 1), blf_tally_count(&b, theirs - 1));
+
+	/* Values on both sides have left a gap. */
+	if (out > ours)
+		move_entries(into, ours, out, end - out);
+	into->length = ours + end - out;
+}
+
+static void
+merge_pending(BlfTally *tally)
+{
+	BlfTally runs = blf_tally_empty(tally->arena, tally->max_count);
+	const uint64_t *values = tally->pending;
+	size_t count = tally->pending_length;
+
+	reserve(&runs, count);
+	blf_sort(tally->pending, (uint64_t *) runs.entries, count);
+	for (size_t start = 0, end = 1; start < count; start = end++)
+	{
+		while (end < count && values[end] == values[start])
+			end++;
+		set_entry(&runs, runs.length++, values[start], end - start);
+	}
+	merge_entries(tally, &runs);
+	blf_tally_free(&runs);
+}
+
+static void
+apply_pending(BlfTally *tally)
+{
+	if (tally->pending_length > INSERT_LIMIT)
+	{
+		merge_pending(tally);
+		tally->pending_length = 0;
+	}
+	for (; tally->pending_length > 0; tally->pending_length--)
+		blf_tally_raise(tally, tally->pending[tally->pending_length - 1], 1);
+}
+
+static void
+drop_zeros(BlfTally *tally)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < tally->length; i++)
+	{
+		if (blf_tally_count(tally, i) > 0)
+			set_entry(tally, kept++, blf_tally_value(tally, i), blf_tally_count(tally, i));
+	}
+	tally->length = kept;
+	tally->has_zeros = false;
+}
+
+void
+blf_tally_settle(BlfTally *tally)
+{
+	apply_pending(tally);
+	if (tally->has_zeros)
+		drop_zeros(tally);
+}
+
+/* Returns whether it settled. */
+static bool
+make_pending_room(BlfTally *tally)
+{
+	size_t limit = blf_max(MIN_PENDING_LIMIT, tally->length / 2);
+	size_t room = blf_min(limit, blf_max(2, 2 * tally->pending_room));
+
+	if (tally->pending_length >= limit)
+	{
+		blf_tally_settle(tally);
+		return true;
+	}
+	tally->pending = tally->pending ? blf_realloc(tally->pending, room * sizeof(uint64_t))
+									: blf_alloc(tally->arena, room * sizeof(uint64_t));
+	tally->pending_room = room;
+	return false;
+}
+
+bool
+blf_tally_add(BlfTally *tally, uint64_t value)
+{
+	bool settled = tally->pending_length == tally->pending_room && make_pending_room(tally);
+
+	tally->pending[tally->pending_length++] = value;
+	return settled;
+}
+
+void
+blf_tally_append(BlfTally *tally, uint64_t value, uint32_t count)
+{
+	reserve_one_more(tally);
+	set_entry(tally, tally->length++, value, count);
+}
+
+bool
+blf_tally_remove(BlfTally *tally, uint64_t value)
+{
+	size_t index;
+	uint32_t count;
+
+	apply_pending(tally);
+	index = blf_tally_seek(tally, value);
+	if (index == tally->length || blf_tally_value(tally, index) != value)
+		return false;
+	count = blf_tally_count(tally, index);
+	if (count > 0 && count < tally->max_count)
+		set_count(tally, index, count - 1);
+	return count > 0;
+}
+
+void
+blf_tally_free(BlfTally *tally)
+{
+	if (tally->room > 0)
+		blf_free(tally->entries);
+	if (tally->pending)
+		blf_free(tally->pending);
+	*tally = blf_tally_empty(tally->arena, tally->max_count);
+}
+
+size_t
+blf_tally_seek(const BlfTally *tally, uint64_t value)
+{
+	size_t low = 0;
+	size_t span = tally->length;
+
+	if (span == 0)
+		return 0;
+	for (; span > 1; span -= span / 2)
+		low += blf_tally_value(tally, low + span / 2) < value ? span / 2 : 0;
+	return low + (blf_tally_value(tally, low) < value);
+}
+
+uint32_t
+blf_tally_lookup(const BlfTally *tally, uint64_t value)
+{
+	size_t index = blf_tally_seek(tally, value);
+
+	if (index == tally->length || blf_tally_value(tally, index) != value)
+		return 0;
+	return blf_tally_count(tally, index);
+}
+
+void
+blf_tally_merge(BlfTally *into, const BlfTally *from)
+{
+	blf_tally_settle(into);
+	merge_entries(into, from);
+}
+
+void
+blf_tally_keep_lower(BlfTally *into, const BlfTally *from)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < into->length; i++)
+	{
+		uint64_t value = blf_tally_value(into, i);
+		uint64_t count = blf_min(blf_tally_count(into, i), blf_tally_lookup(from, value));
+
+		if (count > 0)
+			set_entry(into, kept++, value, count);
+		blf_poll_sometimes(i);
+	}
+	into->length = kept;
+}
+
+bool
+blf_tally_subtract(BlfTally *into, const BlfTally *from)
+{
+	for (size_t i = 0; i < from->length; i++)
+	{
+		if (blf_tally_lookup(into, blf_tally_value(from, i)) < blf_tally_count(from, i))
+			return false;
+		blf_poll_sometimes(i);
+	}
+	for (size_t i = 0; i < into->length; i++)
+	{
+		uint32_t count = blf_tally_count(into, i);
+
+		if (count < into->max_count)
+			set_count(into, i, count - blf_tally_lookup(from, blf_tally_value(into, i)));
+		blf_poll_sometimes(i);
+	}
+	blf_tally_settle(into);
+	return true;
+}
+
+bool
+blf_tallies_equal(const BlfTally *a, const BlfTally *b)
+{
+	return blf_tally_bytes(a) == blf_tally_bytes(b) &&
+		   (a->length == 0 || memcmp(a->entries, b->entries, blf_tally_bytes(a)) == 0);
+}
+
+bool
+blf_tally_is_valid(const BlfTally *tally)
+{
+	for (size_t i = 0; i < tally->length; i++)
+	{
+		uint32_t count = blf_tally_count(tally, i);
+
+		if (count == 0 || count > tally->max_count ||
+			(i > 0 && blf_tally_value(tally, i - 1) >= blf_tally_value(tally, i)))
+			return false;
+		blf_poll_sometimes(i);
+	}
+	return true;
+}

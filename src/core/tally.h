@@ -1,0 +1,88 @@
+/*
+ * tally.h
+ *	  An exact multiset of 64-bit values, kept as a sorted array.
+ *
+ * The entries are in their stored form, so a tally can be read where it lies
+ * in a datum.  Additions wait in a buffer and removals leave entries of count
+ * zero; blf_tally_settle() tidies up both, and readers need a settled tally.
+ */
+#ifndef BLF_TALLY_H
+#define BLF_TALLY_H
+
+#include "core/bytes.h"
+#include "core/host.h"
+
+typedef struct BlfTally
+{
+	BlfArena *arena;
+	uint32_t max_count; /* counts stick here; 1 makes a set, which stores none */
+	bool has_zeros;
+	uint8_t *entries;
+	size_t length;
+	size_t room; /* 0 while the entries are borrowed */
+	uint64_t *pending;
+	size_t pending_length;
+	size_t pending_room;
+} BlfTally;
+
+static inline BlfTally
+blf_tally_empty(BlfArena *arena, uint32_t max_count)
+{
+	return (BlfTally){.arena = arena, .max_count = max_count};
+}
+
+static inline size_t
+blf_tally_entry_bytes(const BlfTally *tally)
+{
+	return tally->max_count == 1 ? 8 : 12;
+}
+
+static inline size_t
+blf_tally_bytes(const BlfTally *tally)
+{
+	return tally->length * blf_tally_entry_bytes(tally);
+}
+
+static inline uint64_t
+blf_tally_value(const BlfTally *tally, size_t index)
+{
+	return blf_load64(tally->entries + index * blf_tally_entry_bytes(tally));
+}
+
+static inline uint32_t
+blf_tally_count(const BlfTally *tally, size_t index)
+{
+	return tally->max_count == 1 ? 1 : blf_load32(tally->entries + index * 12 + 8);
+}
+
+/* Returns whether it had to settle, which is when the length changes. */
+extern bool blf_tally_add(BlfTally *tally, uint64_t value);
+
+/* Like that many adds at once, for a settled tally.  Slow unless the value is there. */
+extern void blf_tally_raise(BlfTally *tally, uint64_t value, uint32_t count);
+
+/* For a value higher than all before it. */
+extern void blf_tally_append(BlfTally *tally, uint64_t value, uint32_t count);
+
+/* Returns whether the value was there.  A full count is left as it is. */
+extern bool blf_tally_remove(BlfTally *tally, uint64_t value);
+
+extern void blf_tally_settle(BlfTally *tally);
+extern void blf_tally_free(BlfTally *tally);
+
+/* The index of the first entry that is not below the value. */
+extern size_t blf_tally_seek(const BlfTally *tally, uint64_t value);
+extern uint32_t blf_tally_lookup(const BlfTally *tally, uint64_t value);
+
+extern void blf_tally_merge(BlfTally *into, const BlfTally *from);
+extern void blf_tally_keep_lower(BlfTally *into, const BlfTally *from);
+
+/* Returns false, and changes nothing, unless "into" includes "from". */
+extern bool blf_tally_subtract(BlfTally *into, const BlfTally *from);
+
+extern bool blf_tallies_equal(const BlfTally *a, const BlfTally *b);
+
+/* Are the values ascending and the counts in range? */
+extern bool blf_tally_is_valid(const BlfTally *tally);
+
+#endif

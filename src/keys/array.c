@@ -1,0 +1,132 @@
+/*
+ * array.c
+ *	  Arguments that hold many keys.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "keys/array.h"
+
+/* How many keys' conversions may pile up before their memory is released. */
+#define KEYS_PER_RESET 256
+
+void
+blf_array_reader_init(BlfArrayReader *reader, Oid type, Oid collation)
+{
+	Oid base_type = getBaseType(type);
+	Oid element_type = get_element_type(base_type);
+
+	reader->literal_type = InvalidOid;
+	if (base_type == TEXTOID || base_type == VARCHAROID || base_type == BPCHAROID)
+	{
+		reader->literal_type = base_type;
+		element_type = TEXTOID;
+	}
+	else if (!OidIsValid(element_type))
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("keys must be an array, not type %s", format_type_be(type)),
+				errhint("Write ARRAY[key], or use the function for a single key."));
+
+	blf_key_reader_init(&reader->element, element_type, collation);
+	get_typlenbyvalalign(element_type, &reader->element_length, &reader->element_by_value,
+						 &reader->element_align);
+}
+
+ArrayType *
+blf_read_array(const BlfArrayReader *reader, Datum argument)
+{
+	if (OidIsValid(reader->literal_type))
+		argument = OidInputFunctionCall(F_ARRAY_IN, blf_key_cstring(argument, reader->literal_type),
+										TEXTOID, -1);
+	return DatumGetArrayTypeP(argument);
+}
+
+static int
+array_length_of(ArrayType *array)
+{
+	return ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+}
+
+size_t
+blf_array_key_count(ArrayType *keys)
+{
+	const bits8 *present = ARR_NULLBITMAP(keys);
+	int length = array_length_of(keys);
+	size_t count = 0;
+
+	if (!present)
+		return length;
+	for (int i = 0; i < length; i++)
+		count += (present[i / 8] >> (i % 8)) & 1;
+	return count;
+}
+
+void
+blf_start_keys(BlfKeyCursor *cursor, BlfArrayReader *reader, ArrayType *keys)
+{
+	cursor->reader = reader;
+	cursor->length = array_length_of(keys);
+	cursor->next = 0;
+	array_iter_setup(&cursor->iterator, (AnyArrayType *) keys);
+	cursor->key_context =
+		AllocSetContextCreate(CurrentMemoryContext, "bloomfilter keys", ALLOCSET_DEFAULT_SIZES);
+	cursor->outer_context = MemoryContextSwitchTo(cursor->key_context);
+}
+
+bool
+blf_next_key(BlfKeyCursor *cursor)
+{
+	const BlfArrayReader *reader = cursor->reader;
+
+	while (cursor->next < cursor->length)
+	{
+		bool isnull;
+
+		if (cursor->next % KEYS_PER_RESET == 0)
+		{
+			CHECK_FOR_INTERRUPTS();
+			MemoryContextReset(cursor->key_context);
+		}
+		cursor->key =
+			array_iter_next(&cursor->iterator, &isnull, cursor->next++, reader->element_length,
+							reader->element_by_value, reader->element_align);
+		if (!isnull)
+			return true;
+	}
+	MemoryContextSwitchTo(cursor->outer_context);
+	MemoryContextDelete(cursor->key_context);
+	return false;
+}
+
+uint64 *
+blf_hash_keys(BlfArrayReader *reader, ArrayType *keys, BlfKeyType *key_type, uint64 seed)
+{
+	uint64 *hashes = palloc(blf_array_key_count(keys) * sizeof(uint64));
+	size_t count = 0;
+	BlfKeyCursor cursor;
+
+	blf_start_keys(&cursor, reader, keys);
+	while (blf_next_key(&cursor))
+		hashes[count++] = blf_hash_new_key(&reader->element, cursor.key, key_type, seed);
+	return hashes;
+}
+
+/* An array stores no data for its NULLs, so the answers are its data as they stand. */
+ArrayType *
+blf_answers_like(ArrayType *keys, const bool *answers)
+{
+	size_t header_bytes = ARR_DATA_OFFSET(keys);
+	size_t count = blf_array_key_count(keys);
+	ArrayType *result = palloc(header_bytes + count * sizeof(bool));
+
+	memcpy(result, keys, header_bytes);
+	SET_VARSIZE(result, header_bytes + count * sizeof(bool));
+	ARR_ELEMTYPE(result) = BOOLOID;
+	memcpy(ARR_DATA_PTR(result), answers, count * sizeof(bool));
+	return result;
+}

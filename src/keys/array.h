@@ -1,0 +1,51 @@
+/*
+ * array.h
+ *	  Arguments that hold many keys.
+ */
+#ifndef BLF_KEYS_ARRAY_H
+#define BLF_KEYS_ARRAY_H
+
+#include "utils/arrayaccess.h"
+
+#include "keys/reader.h"
+
+/* What one call site knows about its arrays.  It holds no pointers. */
+typedef struct BlfArrayReader
+{
+	BlfKeyReader element;
+	Oid literal_type; /* valid if the argument is text that spells an array */
+	int16 element_length;
+	bool element_by_value;
+	char element_align;
+} BlfArrayReader;
+
+/* Walks the keys that are not NULL. */
+typedef struct BlfKeyCursor
+{
+	BlfArrayReader *reader;
+	array_iter iterator;
+	int length;
+	int next;
+	Datum key;
+	MemoryContext key_context; /* current during the walk, and emptied now and then */
+	MemoryContext outer_context;
+} BlfKeyCursor;
+
+extern void blf_array_reader_init(BlfArrayReader *reader, Oid type, Oid collation);
+extern ArrayType *blf_read_array(const BlfArrayReader *reader, Datum argument);
+
+/* How many elements are not NULL. */
+extern size_t blf_array_key_count(ArrayType *keys);
+
+/* Call blf_next_key() until it returns false. */
+extern void blf_start_keys(BlfKeyCursor *cursor, BlfArrayReader *reader, ArrayType *keys);
+extern bool blf_next_key(BlfKeyCursor *cursor);
+
+/* Hashes the keys that are not NULL, and sets the key type if it is not known yet. */
+extern uint64 *blf_hash_keys(BlfArrayReader *reader, ArrayType *keys, BlfKeyType *key_type,
+							 uint64 seed);
+
+/* A boolean[] with the bounds and NULLs of "keys", and an answer for each other element. */
+extern ArrayType *blf_answers_like(ArrayType *keys, const bool *answers);
+
+#endif

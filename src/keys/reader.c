@@ -1,0 +1,172 @@
+/*
+ * reader.c
+ *	  From a SQL argument to a key's hash.
+ *
+ * Key arguments are declared anycompatiblenonarray.  Unlike a pair of overloads
+ * for anynonarray and text, that turns only untyped input into text.  char(n)
+ * and citext arrive as themselves, even as constants, so they can't be mistaken
+ * for it.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "funcapi.h"
+#include "lib/stringinfo.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/typcache.h"
+
+#include "keys/reader.h"
+
+/* In place of a field's length. */
+#define NULL_FIELD PG_UINT32_MAX
+
+void
+blf_key_reader_init(BlfKeyReader *reader, Oid type, Oid collation)
+{
+	if (!OidIsValid(type))
+		elog(ERROR, "could not determine the type of the key");
+
+	reader->type = getBaseType(type);
+	reader->key_type = (BlfKeyType){.family = blf_family_of(reader->type, collation)};
+	reader->row_identifier = 0;
+}
+
+static bool
+can_be_read_as(BlfFamily key, BlfFamily filter)
+{
+	return key == filter || blf_family_is_text(key);
+}
+
+static void
+check_key_type(const BlfKeyReader *reader, const BlfKeyType *filter)
+{
+	const BlfKeyType *key = &reader->key_type;
+	bool fits;
+
+	if (!blf_key_type_is_known(filter))
+		fits = blf_key_types_agree(key, filter);
+	else if (key->family != BLF_FAMILY_ROW)
+		fits = can_be_read_as(key->family, filter->family);
+	else
+	{
+		fits = key->nfields == filter->nfields;
+		for (int i = 0; fits && i < key->nfields; i++)
+			fits = can_be_read_as(key->fields[i], filter->fields[i]);
+	}
+	if (!fits)
+		blf_report_wrong_key(key, format_type_be(reader->type), filter);
+}
+
+static void
+append_field(StringInfo buffer, Datum value, bool isnull, Oid type, BlfFamily family)
+{
+	BlfKeyBytes field;
+	uint8 length[4];
+
+	if (!isnull)
+		blf_scalar_bytes(value, type, family, &field);
+	blf_store32(length, isnull ? NULL_FIELD : field.length);
+	appendBinaryStringInfo(buffer, (const char *) length, sizeof(length));
+	if (!isnull)
+		appendBinaryStringInfo(buffer, (const char *) field.data, (int) field.length);
+}
+
+static void
+row_bytes(HeapTupleHeader row, const BlfRowLayout *layout, const BlfKeyType *key_type,
+		  BlfKeyBytes *result)
+{
+	TupleDesc descriptor =
+		lookup_rowtype_tupdesc(HeapTupleHeaderGetTypeId(row), HeapTupleHeaderGetTypMod(row));
+	HeapTupleData tuple = {.t_len = HeapTupleHeaderGetDatumLength(row), .t_data = row};
+	StringInfoData buffer;
+
+	initStringInfo(&buffer);
+	for (int i = 0; i < key_type->nfields; i++)
+	{
+		bool isnull;
+		Datum value = heap_getattr(&tuple, layout->attnums[i], descriptor, &isnull);
+
+		append_field(&buffer, value, isnull, layout->types[i], key_type->fields[i]);
+	}
+	ReleaseTupleDesc(descriptor);
+	result->data = (const uint8 *) buffer.data;
+	result->length = buffer.len;
+}
+
+static void
+describe_row(BlfKeyReader *reader, HeapTupleHeader row)
+{
+	Oid type = HeapTupleHeaderGetTypeId(row);
+	int32 typmod = HeapTupleHeaderGetTypMod(row);
+	uint64 identifier = assign_record_type_identifier(type, typmod);
+	TupleDesc descriptor;
+
+	if (identifier == reader->row_identifier)
+		return;
+	reader->row_identifier = 0;
+	descriptor = lookup_rowtype_tupdesc(type, typmod);
+	reader->key_type = blf_key_type_of_row(descriptor, &reader->row);
+	reader->row_identifier = identifier;
+	ReleaseTupleDesc(descriptor);
+}
+
+/* Splits a row literal into text fields, which are then parsed like any others. */
+static HeapTupleHeader
+parse_row(const char *literal, int nfields, BlfRowLayout *layout)
+{
+	TupleDesc descriptor = CreateTemplateTupleDesc(nfields);
+
+	for (int i = 0; i < nfields; i++)
+	{
+		layout->attnums[i] = (AttrNumber) (i + 1);
+		layout->types[i] = TEXTOID;
+		TupleDescInitEntry(descriptor, layout->attnums[i], NULL, TEXTOID, -1, 0);
+	}
+	BlessTupleDesc(descriptor);
+	return DatumGetHeapTupleHeader(
+		OidInputFunctionCall(F_RECORD_IN, (char *) literal, RECORDOID, descriptor->tdtypmod));
+}
+
+void
+blf_key_bytes(BlfKeyReader *reader, Datum key, BlfKeyType *key_type, BlfKeyBytes *result)
+{
+	HeapTupleHeader row = NULL;
+
+	if (reader->key_type.family == BLF_FAMILY_ROW)
+	{
+		row = DatumGetHeapTupleHeader(key);
+		describe_row(reader, row);
+	}
+	check_key_type(reader, key_type);
+	blf_key_type_learn(key_type, &reader->key_type);
+
+	if (key_type->family != BLF_FAMILY_ROW)
+		blf_scalar_bytes(key, reader->type, key_type->family, result);
+	else if (row)
+		row_bytes(row, &reader->row, key_type, result);
+	else
+	{
+		BlfRowLayout layout;
+
+		row = parse_row(blf_key_cstring(key, reader->type), key_type->nfields, &layout);
+		row_bytes(row, &layout, key_type, result);
+	}
+}
+
+uint64
+blf_hash_any_key(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type, uint64 seed)
+{
+	BlfKeyBytes bytes;
+
+	if (key_type->family == reader->key_type.family && key_type->family != BLF_FAMILY_ROW)
+		blf_scalar_bytes(key, reader->type, key_type->family, &bytes);
+	else
+	{
+		BlfKeyType unchanged = *key_type;
+
+		blf_key_bytes(reader, key, &unchanged, &bytes);
+	}
+	return blf_hash_bytes(bytes.data, bytes.length, seed);
+}

@@ -1,0 +1,30 @@
+/*
+ * scalar.h
+ *	  The canonical bytes of a key that is not a row.
+ */
+#ifndef BLF_KEYS_SCALAR_H
+#define BLF_KEYS_SCALAR_H
+
+#include "core/keytype.h"
+
+/* The data may point into the struct itself, the key, or the current memory context. */
+typedef struct BlfKeyBytes
+{
+	const uint8 *data;
+	size_t length;
+	uint8 fixed[18];
+} BlfKeyBytes;
+
+static inline bool
+blf_family_is_text(BlfFamily family)
+{
+	return family == BLF_FAMILY_TEXT || family == BLF_FAMILY_PADDED_TEXT;
+}
+
+/* The type is a base type that is of the family, or is text, which is parsed. */
+extern void blf_scalar_bytes(Datum key, Oid type, BlfFamily family, BlfKeyBytes *result);
+
+/* A key of a text type, as a C string in the database's encoding. */
+extern char *blf_key_cstring(Datum key, Oid type);
+
+#endif

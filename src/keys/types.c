@@ -1,0 +1,185 @@
+/*
+ * types.c
+ *	  Which SQL types can be keys, and their families.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "lib/stringinfo.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/typcache.h"
+
+#include "keys/types.h"
+
+static const struct
+{
+	const char *name;
+	Oid type;
+} families[] = {
+	[BLF_FAMILY_NONE] = {"unknown", InvalidOid},
+	[BLF_FAMILY_NUMBER] = {"number", INT8OID},
+	[BLF_FAMILY_TEXT] = {"text", TEXTOID},
+	[BLF_FAMILY_PADDED_TEXT] = {"char(n)", BPCHAROID},
+	[BLF_FAMILY_UUID] = {"uuid", UUIDOID},
+	[BLF_FAMILY_BYTES] = {"bytea", BYTEAOID},
+	[BLF_FAMILY_BOOLEAN] = {"boolean", BOOLOID},
+	[BLF_FAMILY_DATE] = {"date", DATEOID},
+	[BLF_FAMILY_TIMESTAMP] = {"timestamp", TIMESTAMPOID},
+	[BLF_FAMILY_TIMESTAMPTZ] = {"timestamptz", TIMESTAMPTZOID},
+	[BLF_FAMILY_INET] = {"inet", INETOID},
+	[BLF_FAMILY_MACADDR] = {"macaddr", MACADDROID},
+	[BLF_FAMILY_FLOAT4] = {"real", FLOAT4OID},
+	[BLF_FAMILY_FLOAT8] = {"double precision", FLOAT8OID},
+	[BLF_FAMILY_ROW] = {"row", RECORDOID},
+};
+
+Oid
+blf_family_type(BlfFamily family)
+{
+	return families[family].type;
+}
+
+static BlfFamily
+look_up_family(Oid type)
+{
+	switch (type)
+	{
+		case INT2OID:
+		case INT4OID:
+		case NUMERICOID:
+		case OIDOID:
+			return BLF_FAMILY_NUMBER;
+		case VARCHAROID:
+		case NAMEOID:
+		case UNKNOWNOID: /* a quoted literal inside ROW() */
+			return BLF_FAMILY_TEXT;
+		case CIDROID:
+			return BLF_FAMILY_INET;
+		default:
+			break;
+	}
+	for (int family = 0; family < lengthof(families); family++)
+	{
+		if (families[family].type == type)
+			return family;
+	}
+	return type_is_rowtype(type) ? BLF_FAMILY_ROW : BLF_FAMILY_NONE;
+}
+
+static const char *
+hint_for_unsupported(Oid type)
+{
+	char category;
+	bool preferred;
+
+	get_type_category_preferred(type, &category, &preferred);
+	switch (category)
+	{
+		case TYPCATEGORY_STRING:
+			return "To ignore letter case, use lower(key::text) when adding and when probing.";
+		case TYPCATEGORY_ENUM:
+			return "Cast the key to text, and rebuild the filter if a label is renamed.";
+		default:
+			return "Cast the key to a supported type, such as text, bigint or bytea.";
+	}
+}
+
+BlfFamily
+blf_family_of(Oid base_type, Oid collation)
+{
+	BlfFamily family = look_up_family(base_type);
+
+	if (family == BLF_FAMILY_NONE)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("type %s cannot be a filter key", format_type_be(base_type)),
+				errhint("%s", hint_for_unsupported(base_type)));
+
+	if (OidIsValid(collation) && !get_collation_isdeterministic(collation))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("filter keys cannot have nondeterministic collation \"%s\"",
+					   get_collation_name(collation)),
+				errdetail("Keys that it calls equal would have different hashes."),
+				errhint("To ignore letter case, use lower(key) COLLATE \"C\" when adding and when "
+						"probing."));
+	return family;
+}
+
+BlfKeyType
+blf_key_type_of_row(TupleDesc row, BlfRowLayout *layout)
+{
+	BlfKeyType result = {.family = BLF_FAMILY_ROW};
+
+	for (int i = 0; i < row->natts; i++)
+	{
+		Form_pg_attribute attribute = TupleDescAttr(row, i);
+		BlfFamily family;
+		Oid type;
+
+		if (attribute->attisdropped)
+			continue;
+		if (result.nfields == BLF_MAX_KEY_FIELDS)
+			ereport(ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
+					errmsg("a row key can have at most %d fields", BLF_MAX_KEY_FIELDS),
+					errhint("Use only the fields that identify the row."));
+
+		type = getBaseType(attribute->atttypid);
+		family = blf_family_of(type, attribute->attcollation);
+		if (family == BLF_FAMILY_ROW)
+			ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+					errmsg("a row key cannot contain another row"),
+					errhint("List the inner row's fields in the outer row."));
+
+		layout->attnums[result.nfields] = (AttrNumber) (i + 1);
+		layout->types[result.nfields] = type;
+		result.fields[result.nfields++] = family;
+	}
+	if (result.nfields == 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("a row key must have at least one field"),
+				errhint("List the fields that identify the row, as in (user_id, post_id)."));
+	return result;
+}
+
+BlfKeyType
+blf_key_type_of(Oid type)
+{
+	Oid base_type = getBaseType(type);
+	BlfKeyType result = {.family = blf_family_of(base_type, InvalidOid)};
+
+	if (result.family == BLF_FAMILY_ROW && base_type != RECORDOID)
+	{
+		TupleDesc row = lookup_rowtype_tupdesc(base_type, -1);
+		BlfRowLayout layout;
+
+		result = blf_key_type_of_row(row, &layout);
+		ReleaseTupleDesc(row);
+	}
+	return result;
+}
+
+char *
+blf_key_type_name(const BlfKeyType *type)
+{
+	StringInfoData name;
+
+	initStringInfo(&name);
+	appendStringInfoString(&name, families[type->family].name);
+	for (int i = 0; i < type->nfields; i++)
+		appendStringInfo(&name, "%s%s", i == 0 ? "(" : ", ", families[type->fields[i]].name);
+	if (type->nfields > 0)
+		appendStringInfoChar(&name, ')');
+	return name.data;
+}
+
+void
+blf_report_wrong_key(const BlfKeyType *key, const char *sql_type, const BlfKeyType *filter)
+{
+	ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("cannot use a %s key with a filter of %s keys", blf_key_type_name(key),
+				   blf_key_type_name(filter)),
+			errdetail("The key has type %s.", sql_type),
+			filter->family == BLF_FAMILY_ROW
+				? errhint("Pass a row with the filter's fields, in the same order.")
+				: errhint("Cast the key to %s.", format_type_be(blf_family_type(filter->family))));
+}

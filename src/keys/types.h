@@ -1,0 +1,33 @@
+/*
+ * types.h
+ *	  Which SQL types can be keys, and their families.
+ */
+#ifndef BLF_KEYS_TYPES_H
+#define BLF_KEYS_TYPES_H
+
+#include "access/tupdesc.h"
+
+#include "core/keytype.h"
+
+/* Where the fields of a row key are, and their base types. */
+typedef struct BlfRowLayout
+{
+	AttrNumber attnums[BLF_MAX_KEY_FIELDS];
+	Oid types[BLF_MAX_KEY_FIELDS];
+} BlfRowLayout;
+
+/* These raise an error for what can't be a key.  The collation may be InvalidOid. */
+extern BlfFamily blf_family_of(Oid base_type, Oid collation);
+extern BlfKeyType blf_key_type_of_row(TupleDesc row, BlfRowLayout *layout);
+extern BlfKeyType blf_key_type_of(Oid type);
+
+/* The type that stands for a family. */
+extern Oid blf_family_type(BlfFamily family);
+
+/* Such as "number" or "row(number, text)". */
+extern char *blf_key_type_name(const BlfKeyType *type);
+
+extern void blf_report_wrong_key(const BlfKeyType *key, const char *sql_type,
+								 const BlfKeyType *filter) __attribute__((noreturn));
+
+#endif

@@ -1,0 +1,52 @@
+
+-- Union and equality of @X@ values
+
+CREATE FUNCTION @X@_union(a @X@, b @X@) RETURNS @X@
+	AS 'MODULE_PATHNAME', 'blf_value_union' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 200;
+COMMENT ON FUNCTION @X@_union IS 'a filter with the keys of both';
+
+CREATE OPERATOR || (LEFTARG = @X@, RIGHTARG = @X@, FUNCTION = @X@_union);
+COMMENT ON OPERATOR || (@X@, @X@) IS 'union';
+
+CREATE FUNCTION @X@_union_agg_step(@X@, @X@) RETURNS @X@
+	AS 'MODULE_PATHNAME', 'blf_union_agg_step' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 200;
+COMMENT ON FUNCTION @X@_union_agg_step IS 'aggregate transition and combine function';
+
+CREATE FUNCTION @X@_union_agg_final(@X@) RETURNS @X@
+	AS 'MODULE_PATHNAME', 'blf_@X@_union_agg_final' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION @X@_union_agg_final IS 'aggregate final function';
+
+CREATE AGGREGATE @X@_union_agg(f @X@) (
+	STYPE = @X@, SSPACE = 16384, SFUNC = @X@_union_agg_step, COMBINEFUNC = @X@_union_agg_step,
+	FINALFUNC = @X@_union_agg_final, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE @X@_union_agg(@X@) IS 'a filter with the keys of all the filters';
+
+CREATE FUNCTION @X@_eq(@X@, @X@) RETURNS boolean
+	AS 'MODULE_PATHNAME', 'blf_value_eq' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION @X@_eq IS 'implementation of = operator';
+
+CREATE FUNCTION @X@_ne(@X@, @X@) RETURNS boolean
+	AS 'MODULE_PATHNAME', 'blf_value_ne' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION @X@_ne IS 'implementation of <> operator';
+
+CREATE FUNCTION @X@_hash(@X@) RETURNS integer
+	AS 'MODULE_PATHNAME', 'blf_value_hash' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION @X@_hash IS 'hash';
+
+CREATE OPERATOR = (
+	LEFTARG = @X@, RIGHTARG = @X@, FUNCTION = @X@_eq,
+	COMMUTATOR = =, NEGATOR = <>, RESTRICT = eqsel, JOIN = eqjoinsel, HASHES
+);
+COMMENT ON OPERATOR = (@X@, @X@) IS 'same shape and contents';
+
+CREATE OPERATOR <> (
+	LEFTARG = @X@, RIGHTARG = @X@, FUNCTION = @X@_ne,
+	COMMUTATOR = <>, NEGATOR = =, RESTRICT = neqsel, JOIN = neqjoinsel
+);
+COMMENT ON OPERATOR <> (@X@, @X@) IS 'different shape or contents';
+
+CREATE OPERATOR CLASS @X@_ops DEFAULT FOR TYPE @X@ USING hash AS
+	OPERATOR 1 =, FUNCTION 1 @X@_hash(@X@);
+COMMENT ON OPERATOR CLASS @X@_ops USING hash IS 'grouping and joining by filter';
+COMMENT ON OPERATOR FAMILY @X@_ops USING hash IS 'grouping and joining by filter';

@@ -1,0 +1,280 @@
+/*
+ * aggregate.c
+ *	  X_agg and X_agg_like: transition, inverse and final functions.
+ *
+ * The arguments after the key are the "request": nothing, a capacity, a capacity
+ * and an error rate, or a filter to imitate.
+ */
+#include "postgres.h"
+
+#include "nodes/nodeFuncs.h"
+
+#include "keys/reader.h"
+#include "values/aggregate.h"
+#include "values/cache.h"
+#include "values/shape.h"
+
+/* Positions among a transition function's arguments. */
+#define STATE_ARGUMENT 0
+#define KEY_ARGUMENT 1
+#define REQUEST_ARGUMENT 2
+
+typedef struct Request
+{
+	BlfKind kind;
+	bool is_filter;
+	int narguments;
+	const NullableDatum *arguments;
+} Request;
+
+typedef struct AggregateSite
+{
+	BlfKeyReader keys;
+	bool request_is_filter;
+	bool request_can_vary;
+	bool is_partial;
+	BlfCache shape_cache;
+} AggregateSite;
+
+MemoryContext
+blf_aggregate_context(FunctionCallInfo fcinfo)
+{
+	MemoryContext context;
+
+	if (!AggCheckCallContext(fcinfo, &context))
+		elog(ERROR, "aggregate support function called outside an aggregate");
+	return context;
+}
+
+static bool
+request_is_constant(const Aggref *aggref)
+{
+	for (int i = 1; i < list_length(aggref->aggargtypes); i++)
+	{
+		if (!IsA(list_nth_node(TargetEntry, aggref->args, i)->expr, Const))
+			return false;
+	}
+	return true;
+}
+
+static pg_noinline AggregateSite *
+make_site(FunctionCallInfo fcinfo)
+{
+	FmgrInfo *flinfo = fcinfo->flinfo;
+	AggregateSite *site = MemoryContextAllocZero(flinfo->fn_mcxt, sizeof(AggregateSite));
+	Aggref *aggref = AggGetAggref(fcinfo);
+	bool has_request = PG_NARGS() > REQUEST_ARGUMENT;
+
+	blf_key_reader_init(&site->keys, get_fn_expr_argtype(flinfo, KEY_ARGUMENT), PG_GET_COLLATION());
+	site->request_is_filter =
+		has_request && get_fn_expr_argtype(flinfo, REQUEST_ARGUMENT) != FLOAT8OID;
+	site->request_can_vary = has_request && !(aggref && request_is_constant(aggref));
+	site->is_partial = aggref && DO_AGGSPLIT_SKIPFINAL(aggref->aggsplit);
+	blf_cache_init(&site->shape_cache, flinfo, REQUEST_ARGUMENT, BLF_NEED_HEAD);
+	flinfo->fn_extra = site;
+	return site;
+}
+
+static inline AggregateSite *
+get_site(FunctionCallInfo fcinfo)
+{
+	return likely(fcinfo->flinfo->fn_extra) ? fcinfo->flinfo->fn_extra : make_site(fcinfo);
+}
+
+static BlfShape
+requested_size(const Request *request)
+{
+	NullableDatum capacity = {.isnull = true};
+	NullableDatum error_rate = {Float8GetDatum(BLF_DEFAULT_ERROR_RATE)};
+
+	if (request->narguments > 0)
+		capacity = request->arguments[0];
+	if (request->narguments > 1)
+		error_rate = request->arguments[1];
+	return blf_read_size(request->kind, capacity, error_rate);
+}
+
+static const BlfFilter *
+requested_model(const Request *request, BlfCache *cache)
+{
+	const char *name = blf_kind_name(request->kind);
+	Datum datum = blf_required(request->arguments[0], "shape");
+	const BlfFilter *model = cache ? blf_cache_open(cache, datum, 0) : blf_datum_read(datum);
+
+	if (!blf_is_empty(model))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("shape must be an empty filter"),
+				errdetail("Its keys would be lost if there were no rows to aggregate."),
+				errhint("To add rows to a filter f, write f || (SELECT %s_agg_like(key, "
+						"%s_clear(f)) FROM ...).",
+						name, name));
+	return model;
+}
+
+static BlfBuildMode
+choose_mode(const BlfFilter *model, bool is_partial, bool is_moving)
+{
+	if (is_moving)
+		return BLF_BUILD_REVERSIBLE;
+	return is_partial && model->shape.expansion > 0 ? BLF_BUILD_GATHERED : BLF_BUILD_DIRECT;
+}
+
+/* "site" is NULL when there were no rows. */
+static BlfBuilder *
+make_builder(const Request *request, AggregateSite *site, bool is_moving, MemoryContext context)
+{
+	BlfBuilder *builder = MemoryContextAlloc(context, sizeof(BlfBuilder));
+	BlfFilter sized;
+	const BlfFilter *model = &sized;
+	BlfShape shape;
+
+	if (request->is_filter)
+	{
+		model = requested_model(request, site ? &site->shape_cache : NULL);
+		shape = model->shape;
+	}
+	else
+	{
+		BlfShape unsized = blf_default_shape(request->kind);
+
+		shape = requested_size(request);
+		blf_create(&sized, shape.capacity > 0 ? &shape : &unsized, blf_current_arena());
+	}
+	blf_builder_init(builder, model,
+					 shape.capacity == 0 && !request->is_filter
+						 ? BLF_BUILD_SELF_SIZED
+						 : choose_mode(model, site && site->is_partial, is_moving),
+					 shape.error_rate, blf_arena(context));
+	return builder;
+}
+
+/* The key type must not hinge on whether some row has a key that is not NULL. */
+static void
+learn_declared_type(BlfBuilder *builder, Oid type)
+{
+	BlfKeyType declared;
+
+	if (blf_key_type_is_known(&builder->filter.key_type))
+		return;
+	declared = blf_key_type_of(type);
+	if (blf_key_types_agree(&builder->filter.key_type, &declared))
+		blf_key_type_learn(&builder->filter.key_type, &declared);
+}
+
+void
+blf_require_same_request(const BlfBuilder *builder, const BlfShape *shape, double error_rate)
+{
+	BlfShape ours = builder->filter.shape;
+	BlfShape theirs = *shape;
+
+	ours.error_rate = builder->error_rate;
+	theirs.error_rate = error_rate;
+	if (!blf_shapes_equal(&ours, &theirs))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("capacity, error_rate and shape must be the same for all rows of a group"),
+				errhint("Pass a constant, a subquery, or a column of the GROUP BY clause."));
+}
+
+/* Makes the state on the first row, and on later ones checks that the request is the same. */
+static pg_noinline BlfBuilder *
+apply_request(FunctionCallInfo fcinfo, AggregateSite *site, BlfKind kind, bool is_moving)
+{
+	Request request = {kind, site->request_is_filter, PG_NARGS() - REQUEST_ARGUMENT,
+					   fcinfo->args + REQUEST_ARGUMENT};
+	BlfBuilder *builder;
+	BlfShape shape;
+
+	if (PG_ARGISNULL(STATE_ARGUMENT))
+	{
+		builder = make_builder(&request, site, is_moving, blf_aggregate_context(fcinfo));
+		learn_declared_type(builder, site->keys.type);
+		return builder;
+	}
+	builder = (BlfBuilder *) PG_GETARG_POINTER(STATE_ARGUMENT);
+	shape = request.is_filter ? requested_model(&request, &site->shape_cache)->shape
+							  : requested_size(&request);
+	blf_require_same_request(builder, &shape, shape.error_rate);
+	return builder;
+}
+
+BLF_SPECIALIZED Datum
+advance(FunctionCallInfo fcinfo, BlfKind kind, bool is_moving)
+{
+	AggregateSite *site = get_site(fcinfo);
+	BlfBuilder *builder = (BlfBuilder *) PG_GETARG_POINTER(STATE_ARGUMENT);
+
+	if (unlikely(PG_ARGISNULL(STATE_ARGUMENT) || site->request_can_vary))
+		builder = apply_request(fcinfo, site, kind, is_moving);
+	if (!PG_ARGISNULL(KEY_ARGUMENT))
+		blf_builder_add(builder,
+						blf_hash_new_key(&site->keys, PG_GETARG_DATUM(KEY_ARGUMENT),
+										 &builder->filter.key_type, builder->filter.shape.seed));
+	PG_RETURN_POINTER(builder);
+}
+
+BLF_SPECIALIZED Datum
+step(FunctionCallInfo fcinfo, BlfKind kind)
+{
+	return advance(fcinfo, kind, false);
+}
+
+BLF_FUNCTION_FOR_EACH_KIND(agg_step, step);
+
+BLF_FUNCTION(blf_cbf_agg_moving_step)
+{
+	return advance(fcinfo, BLF_COUNTING, true);
+}
+
+/* Returning NULL makes the executor aggregate the frame afresh. */
+BLF_FUNCTION(blf_cbf_agg_inverse)
+{
+	BlfBuilder *builder = (BlfBuilder *) PG_GETARG_POINTER(STATE_ARGUMENT);
+
+	if (!PG_ARGISNULL(KEY_ARGUMENT) &&
+		!blf_builder_remove(builder,
+							blf_hash_key(&get_site(fcinfo)->keys, PG_GETARG_DATUM(KEY_ARGUMENT),
+										 &builder->filter.key_type, builder->filter.shape.seed)))
+		PG_RETURN_NULL();
+	PG_RETURN_POINTER(builder);
+}
+
+/* No transition function has run, so only the query itself can say what was asked for. */
+static BlfBuilder *
+builder_for_no_rows(FunctionCallInfo fcinfo, BlfKind kind)
+{
+	Aggref *aggref = blf_original_aggref(fcinfo);
+	NullableDatum arguments[2];
+	Request request = {.kind = kind, .arguments = arguments};
+	BlfBuilder *builder;
+
+	if (aggref && request_is_constant(aggref))
+		request.narguments = Min(list_length(aggref->aggargtypes) - 1, lengthof(arguments));
+	for (int i = 0; i < request.narguments; i++)
+	{
+		Const *constant = (Const *) list_nth_node(TargetEntry, aggref->args, i + 1)->expr;
+
+		arguments[i] = (NullableDatum){constant->constvalue, constant->constisnull};
+		request.is_filter = constant->consttype != FLOAT8OID;
+	}
+	builder = make_builder(&request, NULL, false, CurrentMemoryContext);
+	if (aggref)
+		learn_declared_type(builder, linitial_oid(aggref->aggargtypes));
+	return builder;
+}
+
+/* Settling changes nothing that a later row could notice, so this counts as read-only. */
+static Datum
+finish(FunctionCallInfo fcinfo, BlfKind kind)
+{
+	BlfBuilder *builder = PG_ARGISNULL(STATE_ARGUMENT)
+							  ? builder_for_no_rows(fcinfo, kind)
+							  : (BlfBuilder *) PG_GETARG_POINTER(STATE_ARGUMENT);
+	const BlfFilter *filter;
+
+	blf_builder_settle(builder);
+	filter = blf_builder_result(builder, blf_current_arena());
+	blf_warn_once_if_overfilled(fcinfo, filter);
+	return blf_filter_get_datum(filter);
+}
+
+BLF_FUNCTION_FOR_EACH_KIND(agg_final, finish);

@@ -1,0 +1,118 @@
+/*
+ * io.c
+ *	  Filters in and out: text, binary and bytea, which all carry the portable form.
+ */
+#include "postgres.h"
+
+#include "libpq/pqformat.h"
+#include "utils/builtins.h"
+
+#include "core/codec.h"
+#include "values/datum.h"
+#include "values/shape.h"
+
+#define WHITE_SPACE " \t\n\r\f\v"
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
+static Datum
+reject(FunctionCallInfo fcinfo, BlfKind kind, int sqlstate, const char *problem)
+{
+	ereturn(fcinfo->context, (Datum) 0, errcode(sqlstate),
+			errmsg("invalid input for type %s", blf_kind_name(kind)), errdetail("%s", problem),
+			errhint("Pass a filter whole, as PostgreSQL gave it out. To make a new one, use "
+					"%s_empty or %s_agg.",
+					blf_kind_name(kind), blf_kind_name(kind)));
+}
+
+static Datum
+accept_portable(FunctionCallInfo fcinfo, BlfKind kind, int sqlstate, const char *bytes, size_t size)
+{
+	BlfFilter filter;
+	const char *problem = blf_validate(&filter, (const uint8 *) bytes, size, blf_current_arena());
+
+	if (!problem && filter.shape.kind != kind)
+		problem = psprintf("It is a filter of type %s.", blf_kind_name(filter.shape.kind));
+	if (problem)
+		return reject(fcinfo, kind, sqlstate, problem);
+	return blf_filter_get_datum(&filter);
+}
+
+static Datum
+from_text(FunctionCallInfo fcinfo, BlfKind kind)
+{
+	const int sqlstate = ERRCODE_INVALID_TEXT_REPRESENTATION;
+	const char *input = PG_GETARG_CSTRING(0);
+	size_t digits;
+	char *bytes;
+	Datum result;
+
+	input += strspn(input, WHITE_SPACE);
+	if (pg_strncasecmp(input, "\\x", 2) != 0)
+		return reject(fcinfo, kind, sqlstate, "It does not begin with \\x.");
+	input += 2;
+	digits = strspn(input, HEX_DIGITS);
+	if (digits % 2 != 0 || input[digits + strspn(input + digits, WHITE_SPACE)] != '\0')
+		return reject(fcinfo, kind, sqlstate, "It does not consist of pairs of hex digits.");
+	if (digits / 2 > BLF_MAX_VALUE_BYTES)
+		return reject(fcinfo, kind, sqlstate, "It is longer than any filter.");
+
+	bytes = palloc(digits / 2);
+	result = accept_portable(fcinfo, kind, sqlstate, bytes, hex_decode(input, digits, bytes));
+	pfree(bytes);
+	return result;
+}
+
+static Datum
+from_message(FunctionCallInfo fcinfo, BlfKind kind)
+{
+	StringInfo message = (StringInfo) PG_GETARG_POINTER(0);
+	int size = message->len - message->cursor;
+
+	return accept_portable(fcinfo, kind, ERRCODE_INVALID_BINARY_REPRESENTATION,
+						   pq_getmsgbytes(message, size), size);
+}
+
+static Datum
+from_bytea(FunctionCallInfo fcinfo, BlfKind kind)
+{
+	bytea *bytes = PG_GETARG_BYTEA_PP(0);
+
+	return accept_portable(fcinfo, kind, ERRCODE_INVALID_BINARY_REPRESENTATION, VARDATA_ANY(bytes),
+						   VARSIZE_ANY_EXHDR(bytes));
+}
+
+BLF_FUNCTION_FOR_EACH_KIND(in, from_text);
+BLF_FUNCTION_FOR_EACH_KIND(recv, from_message);
+BLF_FUNCTION_FOR_EACH_KIND(from_bytea, from_bytea);
+
+/* This doesn't look inside, so that a table with a damaged filter can still be dumped. */
+static bytea *
+to_portable(Datum datum)
+{
+	struct varlena *stored = PG_DETOAST_DATUM_COPY(datum);
+	size_t size = VARSIZE(stored) - VARHDRSZ;
+	bytea *result = repalloc(stored, VARHDRSZ + size + BLF_CHECKSUM_BYTES);
+
+	blf_append_checksum((uint8 *) VARDATA(result), size);
+	SET_VARSIZE(result, VARHDRSZ + size + BLF_CHECKSUM_BYTES);
+	return result;
+}
+
+BLF_FUNCTION(blf_value_send)
+{
+	PG_RETURN_BYTEA_P(to_portable(PG_GETARG_DATUM(0)));
+}
+
+/* Not byteaout(), which follows the bytea_output setting. */
+BLF_FUNCTION(blf_value_out)
+{
+	bytea *bytes = to_portable(PG_GETARG_DATUM(0));
+	size_t size = VARSIZE(bytes) - VARHDRSZ;
+	char *text = palloc(2 + 2 * size + 1);
+
+	text[0] = '\\';
+	text[1] = 'x';
+	text[2 + hex_encode(VARDATA(bytes), size, text + 2)] = '\0';
+	pfree(bytes);
+	PG_RETURN_CSTRING(text);
+}

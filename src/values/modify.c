@@ -1,0 +1,181 @@
+/*
+ * modify.c
+ *	  SQL functions that make filters, and add and remove keys.
+ *
+ * Adding or removing one key either succeeds or leaves the filter as it was,
+ * which is what lets PL/pgSQL hand us its variable to change in place.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+
+#include "core/codec.h"
+#include "core/estimate.h"
+#include "keys/array.h"
+#include "values/cache.h"
+#include "values/shape.h"
+
+static Datum
+make_empty(FunctionCallInfo fcinfo, BlfKind kind)
+{
+	BlfKeyType key_type;
+	BlfShape shape = blf_read_shape(kind, fcinfo->args, &key_type);
+	BlfFilter filter;
+
+	blf_create(&filter, &shape, blf_current_arena());
+	filter.key_type = key_type;
+	return blf_filter_get_datum(&filter);
+}
+
+BLF_FUNCTION_FOR_EACH_KIND(empty, make_empty);
+
+BLF_FUNCTION(blf_value_clear)
+{
+	BlfFilter filter;
+
+	blf_create_like(&filter, blf_first_argument_head(fcinfo), blf_current_arena());
+	return blf_filter_get_datum(&filter);
+}
+
+static BlfKeyReader *
+key_reader(FunctionCallInfo fcinfo)
+{
+	FmgrInfo *flinfo = fcinfo->flinfo;
+
+	if (!flinfo->fn_extra)
+	{
+		BlfKeyReader *reader = MemoryContextAlloc(flinfo->fn_mcxt, sizeof(BlfKeyReader));
+
+		blf_key_reader_init(reader, get_fn_expr_argtype(flinfo, 1), PG_GET_COLLATION());
+		flinfo->fn_extra = reader;
+	}
+	return flinfo->fn_extra;
+}
+
+static BlfArrayReader *
+array_reader(FunctionCallInfo fcinfo)
+{
+	FmgrInfo *flinfo = fcinfo->flinfo;
+
+	if (!flinfo->fn_extra)
+	{
+		BlfArrayReader *reader = MemoryContextAlloc(flinfo->fn_mcxt, sizeof(BlfArrayReader));
+
+		blf_array_reader_init(reader, get_fn_expr_argtype(flinfo, 1), PG_GET_COLLATION());
+		flinfo->fn_extra = reader;
+	}
+	return flinfo->fn_extra;
+}
+
+static Datum
+unchanged(FunctionCallInfo fcinfo)
+{
+	fcinfo->isnull = PG_ARGISNULL(0);
+	return PG_GETARG_DATUM(0);
+}
+
+/* The key array, or NULL if it holds no key. */
+static ArrayType *
+keys_argument(FunctionCallInfo fcinfo)
+{
+	ArrayType *keys;
+
+	if (PG_ARGISNULL(1))
+		return NULL;
+	keys = blf_read_array(array_reader(fcinfo), PG_GETARG_DATUM(1));
+	return blf_array_key_count(keys) > 0 ? keys : NULL;
+}
+
+static BlfExpanded *
+filter_to_add_to(FunctionCallInfo fcinfo)
+{
+	/* Returning NULL would drop the key without a word. */
+	if (PG_ARGISNULL(0))
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+				errmsg("cannot add a key to a NULL filter"),
+				errhint("Start from an empty filter, as in coalesce(f, %s_empty(1e6)).",
+						format_type_be(get_fn_expr_rettype(fcinfo->flinfo))));
+	return blf_datum_modify(PG_GETARG_DATUM(0), CurrentMemoryContext);
+}
+
+static Datum
+finish_adding(BlfExpanded *expanded, bool was_overfilled)
+{
+	blf_settle(&expanded->filter);
+	blf_check_size(blf_stored_size(&expanded->filter));
+	if (!was_overfilled)
+		blf_warn_if_overfilled(&expanded->filter);
+	return blf_expanded_get_datum(expanded);
+}
+
+BLF_FUNCTION(blf_value_add)
+{
+	BlfExpanded *expanded;
+	BlfFilter *filter;
+	bool was_overfilled;
+
+	if (PG_ARGISNULL(1))
+		return unchanged(fcinfo);
+
+	expanded = filter_to_add_to(fcinfo);
+	filter = &expanded->filter;
+	was_overfilled = blf_is_overfilled(filter);
+	blf_add(filter, blf_hash_new_key(key_reader(fcinfo), PG_GETARG_DATUM(1), &filter->key_type,
+									 filter->shape.seed));
+	return finish_adding(expanded, was_overfilled);
+}
+
+BLF_FUNCTION(blf_value_add_all)
+{
+	ArrayType *keys = keys_argument(fcinfo);
+	BlfExpanded *expanded;
+	BlfFilter *filter;
+	bool was_overfilled;
+
+	if (!keys)
+		return unchanged(fcinfo);
+
+	expanded = filter_to_add_to(fcinfo);
+	filter = &expanded->filter;
+	was_overfilled = blf_is_overfilled(filter);
+	blf_add_many(filter,
+				 blf_hash_keys(array_reader(fcinfo), keys, &filter->key_type, filter->shape.seed),
+				 blf_array_key_count(keys));
+	return finish_adding(expanded, was_overfilled);
+}
+
+BLF_FUNCTION(blf_value_remove)
+{
+	BlfExpanded *expanded;
+	BlfFilter *filter;
+
+	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+		return unchanged(fcinfo);
+
+	expanded = blf_datum_modify(PG_GETARG_DATUM(0), CurrentMemoryContext);
+	filter = &expanded->filter;
+	blf_remove(filter, blf_hash_key(key_reader(fcinfo), PG_GETARG_DATUM(1), &filter->key_type,
+									filter->shape.seed));
+	blf_settle(filter);
+	return blf_expanded_get_datum(expanded);
+}
+
+BLF_FUNCTION(blf_value_remove_all)
+{
+	ArrayType *keys = keys_argument(fcinfo);
+	BlfExpanded *expanded;
+	BlfFilter *filter;
+	BlfKeyType key_type;
+
+	if (PG_ARGISNULL(0) || !keys)
+		return unchanged(fcinfo);
+
+	expanded = blf_datum_modify(PG_GETARG_DATUM(0), CurrentMemoryContext);
+	filter = &expanded->filter;
+	key_type = filter->key_type;
+	blf_remove_many(filter,
+					blf_hash_keys(array_reader(fcinfo), keys, &key_type, filter->shape.seed),
+					blf_array_key_count(keys));
+	blf_settle(filter);
+	return blf_expanded_get_datum(expanded);
+}

@@ -1,0 +1,148 @@
+/*
+ * parallel.c
+ *	  X_agg and X_agg_like, when the plan splits them into partial aggregates.
+ */
+#include "postgres.h"
+
+#include "nodes/execnodes.h"
+#include "parser/parsetree.h"
+#include "utils/memutils.h"
+
+#include "core/codec.h"
+#include "values/aggregate.h"
+#include "values/datum.h"
+#include "values/shape.h"
+
+/* The stored forms of the builder's filters follow.  It never leaves this server. */
+typedef struct SerialHead
+{
+	BlfBuildMode mode;
+	double error_rate;
+	uint64 filter_size;
+	uint64 gathered_size;
+} SerialHead;
+
+BLF_FUNCTION(blf_agg_serialize)
+{
+	BlfBuilder *builder = (BlfBuilder *) PG_GETARG_POINTER(0);
+	SerialHead head;
+	uint64 size;
+	bytea *result;
+	uint8 *out;
+
+	blf_builder_settle(builder);
+	memset(&head, 0, sizeof(head));
+	head.mode = builder->mode;
+	head.error_rate = builder->error_rate;
+	head.filter_size = blf_stored_size(&builder->filter);
+	head.gathered_size = builder->gathered ? blf_stored_size(builder->gathered) : 0;
+
+	size = VARHDRSZ + sizeof(head) + head.filter_size + head.gathered_size;
+	if (!AllocSizeIsValid(size))
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("too many distinct keys to gather in a parallel worker"),
+				errhint("Give the aggregate a fixed capacity, or set "
+						"max_parallel_workers_per_gather to 0."));
+
+	result = palloc(size);
+	SET_VARSIZE(result, size);
+	out = (uint8 *) VARDATA(result);
+	memcpy(out, &head, sizeof(head));
+	blf_write(&builder->filter, out + sizeof(head));
+	if (builder->gathered)
+		blf_write(builder->gathered, out + sizeof(head) + head.filter_size);
+	PG_RETURN_BYTEA_P(result);
+}
+
+static const uint8 *
+open_part(BlfFilter *filter, const uint8 *stored, uint64 size)
+{
+	blf_open_head(filter, stored, size, blf_current_arena());
+	blf_attach(filter, stored);
+	return stored + size;
+}
+
+/* The result borrows from the argument, which outlasts the combine function's call. */
+BLF_FUNCTION(blf_agg_deserialize)
+{
+	const uint8 *in;
+	BlfBuilder *builder = palloc(sizeof(BlfBuilder));
+	SerialHead head;
+
+	blf_aggregate_context(fcinfo);
+	in = (const uint8 *) VARDATA_ANY(PG_GETARG_BYTEA_PP(0));
+	memcpy(&head, in, sizeof(head));
+	*builder = (BlfBuilder){.mode = head.mode, .error_rate = head.error_rate};
+
+	in = open_part(&builder->filter, in + sizeof(head), head.filter_size);
+	if (head.gathered_size > 0)
+	{
+		builder->gathered = palloc(sizeof(BlfFilter));
+		open_part(builder->gathered, in, head.gathered_size);
+	}
+	PG_RETURN_POINTER(builder);
+}
+
+BLF_FUNCTION(blf_agg_combine)
+{
+	MemoryContext context = blf_aggregate_context(fcinfo);
+	BlfBuilder *into = PG_ARGISNULL(0) ? NULL : (BlfBuilder *) PG_GETARG_POINTER(0);
+	BlfBuilder *from = PG_ARGISNULL(1) ? NULL : (BlfBuilder *) PG_GETARG_POINTER(1);
+
+	if (from && !into)
+	{
+		into = MemoryContextAlloc(context, sizeof(BlfBuilder));
+		blf_builder_init(into, &from->filter, from->mode, from->error_rate, blf_arena(context));
+	}
+	if (from)
+	{
+		blf_require_same_request(into, &from->filter.shape, from->error_rate);
+		blf_require_matching(&into->filter, &from->filter);
+		blf_builder_merge(into, from);
+	}
+	fcinfo->isnull = into == NULL;
+	PG_RETURN_POINTER(into);
+}
+
+/* Any child will do for an Append, since they all compute the same aggregates. */
+static Plan *
+first_child(Plan *plan)
+{
+	List *children;
+
+	if (IsA(plan, Append))
+		children = ((Append *) plan)->appendplans;
+	else if (IsA(plan, MergeAppend))
+		children = ((MergeAppend *) plan)->mergeplans;
+	else
+		return outerPlan(plan);
+	return children == NIL ? NULL : linitial(children);
+}
+
+/*
+ * The argument of a finalizing aggregate is only the partial aggregate's result.
+ * Follow that down the plan, as EXPLAIN does, so that an aggregate over no rows
+ * has the same shape whichever plan ran it.
+ */
+Aggref *
+blf_original_aggref(FunctionCallInfo fcinfo)
+{
+	Aggref *aggref = AggGetAggref(fcinfo);
+	Plan *plan;
+	Expr *source;
+
+	if (!aggref || !DO_AGGSPLIT_COMBINE(aggref->aggsplit))
+		return aggref;
+
+	plan = castNode(AggState, fcinfo->context)->ss.ps.plan;
+	source = linitial_node(TargetEntry, aggref->args)->expr;
+	while (IsA(source, Var) && ((Var *) source)->varno == OUTER_VAR && (plan = first_child(plan)))
+	{
+		TargetEntry *entry = get_tle_by_resno(plan->targetlist, ((Var *) source)->varattno);
+
+		if (!entry)
+			break;
+		source = entry->expr;
+	}
+	return IsA(source, Aggref) ? (Aggref *) source : NULL;
+}

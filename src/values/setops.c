@@ -1,0 +1,143 @@
+/*
+ * setops.c
+ *	  SQL functions that combine, convert and compare whole filters.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "core/algebra.h"
+#include "core/codec.h"
+#include "core/equality.h"
+#include "core/estimate.h"
+#include "values/datum.h"
+#include "values/shape.h"
+
+typedef void (*Combiner)(BlfFilter *into, const BlfFilter *from);
+
+static void
+apply(Combiner operation, BlfExpanded *into, const BlfFilter *from)
+{
+	blf_require_matching(&into->filter, from);
+	operation(&into->filter, from);
+	blf_check_size(blf_stored_size(&into->filter));
+}
+
+static Datum
+combine_arguments(FunctionCallInfo fcinfo, Combiner operation, MemoryContext parent)
+{
+	BlfExpanded *a = blf_datum_modify(PG_GETARG_DATUM(0), parent);
+
+	apply(operation, a, blf_datum_read(PG_GETARG_DATUM(1)));
+	return blf_expanded_get_datum(a);
+}
+
+BLF_FUNCTION(blf_value_union)
+{
+	BlfExpanded *a = blf_datum_modify(PG_GETARG_DATUM(0), CurrentMemoryContext);
+	const BlfFilter *b = blf_datum_read(PG_GETARG_DATUM(1));
+	bool was_overfilled = blf_is_overfilled(&a->filter) || blf_is_overfilled(b);
+
+	apply(blf_union, a, b);
+	if (!was_overfilled)
+		blf_warn_if_overfilled(&a->filter);
+	return blf_expanded_get_datum(a);
+}
+
+BLF_FUNCTION(blf_value_intersect)
+{
+	return combine_arguments(fcinfo, blf_intersect, CurrentMemoryContext);
+}
+
+BLF_FUNCTION(blf_value_subtract)
+{
+	return combine_arguments(fcinfo, blf_subtract, CurrentMemoryContext);
+}
+
+/*
+ * The transition and combine function of X_union_agg.  Its state is a filter
+ * rather than "internal", which lets Citus split the aggregate over shards.
+ * The executor keeps an expanded state as it is if it lies under its context.
+ */
+BLF_FUNCTION(blf_union_agg_step)
+{
+	MemoryContext parent;
+
+	if (!AggCheckCallContext(fcinfo, &parent))
+		parent = CurrentMemoryContext;
+	return combine_arguments(fcinfo, blf_union, parent);
+}
+
+static Datum
+finish_union(FunctionCallInfo fcinfo, BlfKind kind)
+{
+	const BlfFilter *filter;
+
+	if (PG_ARGISNULL(0))
+		return blf_unsized_datum(kind);
+	filter = blf_datum_read(PG_GETARG_DATUM(0));
+	blf_warn_once_if_overfilled(fcinfo, filter);
+	return blf_filter_get_datum(filter);
+}
+
+BLF_FUNCTION_FOR_EACH_KIND(union_agg_final, finish_union);
+
+BLF_FUNCTION(blf_value_shrink)
+{
+	BlfFilter result;
+
+	blf_shrink(&result, blf_datum_read(PG_GETARG_DATUM(0)), blf_current_arena());
+	return blf_filter_get_datum(&result);
+}
+
+BLF_FUNCTION(blf_value_to_bf)
+{
+	BlfFilter result;
+
+	blf_drop_counters(&result, blf_datum_read(PG_GETARG_DATUM(0)), blf_current_arena());
+	return blf_filter_get_datum(&result);
+}
+
+/* Hash tables and indexes call comparisons in contexts that they don't reset. */
+static MemoryContext
+enter_scratch_context(void)
+{
+	return MemoryContextSwitchTo(
+		AllocSetContextCreate(CurrentMemoryContext, "bloomfilter compare", ALLOCSET_DEFAULT_SIZES));
+}
+
+static void
+leave_scratch_context(MemoryContext outer)
+{
+	MemoryContextDelete(MemoryContextSwitchTo(outer));
+}
+
+static bool
+arguments_equal(FunctionCallInfo fcinfo)
+{
+	MemoryContext outer = enter_scratch_context();
+	bool equal = blf_equal(blf_datum_read(PG_GETARG_DATUM(0)), blf_datum_read(PG_GETARG_DATUM(1)),
+						   blf_current_arena());
+
+	leave_scratch_context(outer);
+	return equal;
+}
+
+BLF_FUNCTION(blf_value_eq)
+{
+	PG_RETURN_BOOL(arguments_equal(fcinfo));
+}
+
+BLF_FUNCTION(blf_value_ne)
+{
+	PG_RETURN_BOOL(!arguments_equal(fcinfo));
+}
+
+BLF_FUNCTION(blf_value_hash)
+{
+	MemoryContext outer = enter_scratch_context();
+	uint64 hash = blf_content_hash(blf_datum_read(PG_GETARG_DATUM(0)), blf_current_arena());
+
+	leave_scratch_context(outer);
+	PG_RETURN_UINT32((uint32) hash);
+}

@@ -1,0 +1,181 @@
+/*
+ * shape.c
+ *	  Shapes as SQL sees them: arguments coming in, messages going out.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "common/shortest_dec.h"
+#include "lib/stringinfo.h"
+
+#include "core/algebra.h"
+#include "core/estimate.h"
+#include "keys/types.h"
+#include "values/shape.h"
+
+const char *
+blf_kind_name(BlfKind kind)
+{
+	return kind == BLF_COUNTING ? "cbf" : kind == BLF_PLAIN ? "bf" : "cf";
+}
+
+Datum
+blf_required(NullableDatum argument, const char *name)
+{
+	if (argument.isnull)
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("%s must not be NULL", name),
+				errhint("Pass a value for %s.", name));
+	return argument.value;
+}
+
+static double
+check_error_rate(double rate, double capacity)
+{
+	if (!blf_error_rate_is_valid(rate))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("error_rate must be between %g and %g, not %s", BLF_MIN_ERROR_RATE,
+					   BLF_MAX_ERROR_RATE, double_to_shortest_decimal(rate)),
+				rate >= 1 && capacity > 0 && capacity < 1
+					? errhint("The arguments look swapped: capacity comes first, then error_rate.")
+					: errhint("It is a fraction: 0.01 means that 1%% of absent keys test true."));
+	return rate;
+}
+
+static uint64
+check_capacity(double capacity)
+{
+	if (!(capacity > 0))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("capacity must be greater than zero, not %s",
+					   double_to_shortest_decimal(capacity)),
+				errhint("Give the number of distinct keys to hold. If it comes from a count or "
+						"from reltuples, write greatest(n, 1)."));
+	if (capacity > BLF_MAX_CAPACITY)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("capacity must be at most %g, not %s", (double) BLF_MAX_CAPACITY,
+					   double_to_shortest_decimal(capacity)),
+				errhint("Give the number of distinct keys to hold. Past 500 MiB, use a named "
+						"filter: see cbf_reserve and bf_reserve."));
+	return (uint64) ceil(capacity);
+}
+
+BlfShape
+blf_read_size(BlfKind kind, NullableDatum capacity, NullableDatum error_rate)
+{
+	BlfShape shape = blf_default_shape(kind);
+	double keys = capacity.isnull ? 0 : DatumGetFloat8(capacity.value);
+
+	shape.error_rate =
+		check_error_rate(DatumGetFloat8(blf_required(error_rate, "error_rate")), keys);
+	if (!capacity.isnull)
+		shape.capacity = check_capacity(keys);
+	return shape;
+}
+
+static int
+check_counter_bits(int bits)
+{
+	if (!blf_counter_bits_are_valid(bits))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("counter_bits must be 4, 8 or 16, not %d", bits),
+				errhint("Counters of these widths count up to 15, 255 and 65535."));
+	return bits;
+}
+
+static uint32
+check_expansion(int expansion)
+{
+	if (expansion < 0 || expansion > BLF_MAX_EXPANSION)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("expansion must be between 0 and %d, not %d", BLF_MAX_EXPANSION, expansion),
+				errhint("Use 0 for a fixed size, or 2 to make each new layer twice as large."));
+	return expansion;
+}
+
+BlfShape
+blf_read_shape(BlfKind kind, const NullableDatum *arguments, BlfKeyType *key_type)
+{
+	BlfShape shape;
+
+	blf_required(arguments[0], "capacity");
+	shape = blf_read_size(kind, arguments[0], arguments[1]);
+	shape.seed = DatumGetInt64(blf_required(arguments[3], "seed"));
+	if (kind == BLF_COUNTING)
+		shape.counter_bits =
+			check_counter_bits(DatumGetInt32(blf_required(arguments[4], "counter_bits")));
+	else if (kind == BLF_PLAIN)
+		shape.expansion = check_expansion(DatumGetInt32(blf_required(arguments[4], "expansion")));
+
+	*key_type = arguments[2].isnull ? (BlfKeyType){0}
+									: blf_key_type_of(DatumGetObjectId(arguments[2].value));
+	return shape;
+}
+
+static const char *
+describe_shape(const BlfFilter *filter)
+{
+	const BlfShape *shape = &filter->shape;
+	StringInfoData text;
+
+	if (!blf_is_sized(filter))
+		return psprintf("an unsized %s (seed 0)", blf_kind_name(shape->kind));
+
+	initStringInfo(&text);
+	appendStringInfo(&text, "a %s (capacity " UINT64_FORMAT ", error_rate %s, seed " INT64_FORMAT,
+					 blf_kind_name(shape->kind), shape->capacity,
+					 double_to_shortest_decimal(shape->error_rate), (int64) shape->seed);
+	if (shape->kind == BLF_COUNTING)
+		appendStringInfo(&text, ", counter_bits %d", shape->counter_bits);
+	else if (shape->kind == BLF_PLAIN)
+		appendStringInfo(&text, ", expansion %u", shape->expansion);
+	appendStringInfoChar(&text, ')');
+	return text.data;
+}
+
+void
+blf_require_matching(const BlfFilter *a, const BlfFilter *b)
+{
+	const char *name = blf_kind_name(a->shape.kind);
+	BlfMismatch mismatch = blf_compare_shapes(a, b);
+
+	if (mismatch == BLF_KEY_TYPES_DIFFER)
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("cannot combine a filter of %s keys with a filter of %s keys",
+					   blf_key_type_name(&a->key_type), blf_key_type_name(&b->key_type)),
+				errhint("Cast the keys to one type when building the filters."));
+	if (mismatch == BLF_SHAPES_DIFFER)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("cannot combine filters of different shapes"),
+				errdetail("One is %s, and the other is %s.", describe_shape(a), describe_shape(b)),
+				errhint("Build both with one capacity and error rate, as in %s_agg(key, 1e6), "
+						"or build one like the other with %s_agg_like(key, %s_clear(other)).",
+						name, name, name));
+}
+
+bool
+blf_warn_if_overfilled(const BlfFilter *filter)
+{
+	if (!blf_is_overfilled(filter))
+		return false;
+
+	ereport(WARNING, errcode(ERRCODE_WARNING),
+			errmsg("filter is overfilled: its error rate is about %.2g instead of %g",
+				   blf_estimate_error_rate(filter), filter->shape.error_rate),
+			errdetail("It holds %s %.0f distinct keys, and its capacity is " UINT64_FORMAT
+					  ". No key is lost.",
+					  blf_fill(filter) > 0.99 ? "at least" : "about", blf_estimate_keys(filter),
+					  filter->shape.capacity),
+			errhint("Rebuild it with a larger capacity, or let %s_agg(key) choose one.",
+					blf_kind_name(filter->shape.kind)));
+	return true;
+}
+
+void
+blf_warn_once_if_overfilled(FunctionCallInfo fcinfo, const BlfFilter *filter)
+{
+	static bool warned;
+
+	if (fcinfo->flinfo->fn_extra != &warned && blf_warn_if_overfilled(filter))
+		fcinfo->flinfo->fn_extra = &warned;
+}

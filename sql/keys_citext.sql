@@ -1,0 +1,24 @@
+-- citext calls keys equal whose bytes differ, so it is refused.
+
+SELECT NOT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'citext') AS skip \gset
+\if :skip
+\echo SKIPPED: this server has no citext
+\quit
+\endif
+
+CREATE EXTENSION citext;
+CREATE TEMP TABLE users AS SELECT 'Ann'::citext AS name;
+
+SELECT bf_agg(name) FROM users;
+\echo :SQLSTATE
+SELECT bf_empty(10, key_type => 'citext');
+SELECT bf_add(bf_empty(10), 'Ann'::citext);
+SELECT bf_agg('ann'::text) @> 'Ann'::citext;
+SELECT bf_contains_any(bf_agg('ann'::text), ARRAY['Ann'::citext]);
+SELECT bf_agg((1, name)) FROM users;
+
+-- What the hint suggests.
+SELECT bf_agg(lower(name::text)) @> lower('ANN'::citext::text) AS found FROM users;
+
+DROP TABLE users;
+DROP EXTENSION citext;

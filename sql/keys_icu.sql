@@ -1,0 +1,28 @@
+-- A nondeterministic collation calls keys equal whose bytes differ, so it is refused.
+
+SELECT NOT EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu') AS skip \gset
+\if :skip
+\echo SKIPPED: this server has no ICU
+\quit
+\endif
+
+CREATE COLLATION pg_temp.no_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+CREATE TEMP TABLE users (name text COLLATE pg_temp.no_case);
+INSERT INTO users VALUES ('Ann');
+CREATE TEMP TABLE known AS SELECT cbf_agg('ann'::text) AS words, cbf_agg((1, 'ann'::text)) AS pairs;
+
+SELECT cbf_agg(name) FROM users;
+\echo :SQLSTATE
+\set VERBOSITY terse
+SELECT cbf_agg(name) OVER (ROWS 1 PRECEDING) FROM users;
+SELECT words @> name FROM users, known;
+SELECT name <@ words FROM users, known;
+SELECT cbf_add(words, name) FROM users, known;
+SELECT cbf_remove(words, name) FROM users, known;
+SELECT cbf_contains_any(words, ARRAY[name]) FROM users, known;
+SELECT pairs @> (1, name) FROM users, known;
+SELECT cbf_agg(users) FROM users;
+
+-- What the hint suggests, and a deterministic collation.
+SELECT words @> (lower(name) COLLATE "C") AS lowered, words @> ('ann' COLLATE "und-x-icu") AS deterministic
+FROM users, known;

@@ -5,12 +5,16 @@
 #include "postgres.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "miscadmin.h"
 
 #include "module.h"
 
 BLF_MODULE_MAGIC;
+
+/* Large enough to hold a whole 2 MiB page wherever it starts. */
+#define HUGE_PAGE_THRESHOLD ((size_t) 4 * 1024 * 1024)
 
 typedef struct FailureText
 {
@@ -38,37 +42,39 @@ static const FailureText failure_texts[] = {
 					 "Rebuild the filter from its keys."},
 };
 
+/* Huge pages spare a large filter most of its page faults and TLB misses. */
+static void *
+with_huge_pages(void *pointer, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+	if (size >= HUGE_PAGE_THRESHOLD)
+	{
+		uintptr_t page = sysconf(_SC_PAGESIZE);
+		char *start = (char *) pointer - (uintptr_t) pointer % page;
+
+		/* Advising only part of a mapping would split it, and realloc() could not move it. */
+		(void) madvise(start, (char *) pointer + size - start, MADV_HUGEPAGE);
+	}
+#endif
+	return pointer;
+}
+
 void *
 blf_alloc(BlfArena *arena, size_t size)
 {
-	return MemoryContextAllocHuge((MemoryContext) arena, size);
+	return with_huge_pages(MemoryContextAllocHuge((MemoryContext) arena, size), size);
 }
 
 void *
 blf_realloc(void *pointer, size_t size)
 {
-	return repalloc_huge(pointer, size);
+	return with_huge_pages(repalloc_huge(pointer, size), size);
 }
 
 void
 blf_free(void *pointer)
 {
 	pfree(pointer);
-}
-
-/* Huge pages spare a large table most of its page faults and TLB misses. */
-void
-blf_expect_random_access(void *pointer, size_t size)
-{
-#ifdef MADV_HUGEPAGE
-	const uintptr_t huge_page = (uintptr_t) 2 * 1024 * 1024;
-	uintptr_t start = TYPEALIGN(huge_page, pointer);
-	uintptr_t end = TYPEALIGN_DOWN(huge_page, (char *) pointer + size);
-
-	/* It is only advice, so a refusal doesn't matter. */
-	if (start < end)
-		(void) madvise((void *) start, end - start, MADV_HUGEPAGE);
-#endif
 }
 
 void

@@ -39,9 +39,9 @@ for_types bloom.sql cbf bf
 cat cbf.sql bf.sql cf.sql
 
 for type in cbf bf cf; do
-	aggregate $type agg '' 'a filter of the keys, sized to fit them'
-	aggregate $type agg ', capacity float8' 'a filter of the keys, of this capacity'
-	aggregate $type agg ', capacity float8, error_rate float8' \
+	aggregate "$type" agg '' 'a filter of the keys, sized to fit them'
+	aggregate "$type" agg ', capacity float8' 'a filter of the keys, of this capacity'
+	aggregate "$type" agg ', capacity float8, error_rate float8' \
 		'a filter of the keys, of this capacity and error rate'
-	aggregate $type agg_like ', shape @X@' 'a filter of the keys, shaped like an empty filter'
+	aggregate "$type" agg_like ', shape @X@' 'a filter of the keys, shaped like an empty filter'
 done

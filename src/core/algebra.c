@@ -48,7 +48,6 @@ recount(const BlfFilter *filter, BlfLayer *layer)
 static void
 add_tables(BlfFilter *into, const BlfFilter *from)
 {
-	blf_make_dense(into);
 	for (uint32_t i = 0; i < from->nlayers; i++)
 	{
 		const BlfLayer *theirs = &from->layers[i];
@@ -64,21 +63,37 @@ add_tables(BlfFilter *into, const BlfFilter *from)
 	}
 }
 
+static void
+take_tables(BlfFilter *into, const BlfFilter *from)
+{
+	BlfFilter copy;
+
+	blf_copy(&copy, from, into->arena);
+	copy.key_type = into->key_type;
+	blf_destroy(into);
+	*into = copy;
+}
+
 /* "into" is sized, unless "from" is unsized too. */
 static void
 add_keys(BlfFilter *into, const BlfFilter *from)
 {
-	if (into->shape.kind == BLF_CUCKOO && blf_is_sized(into))
-	{
-		BlfTally items = blf_cuckoo_items(from, &into->layers->geometry, into->arena);
+	bool cuckoo = into->shape.kind == BLF_CUCKOO;
 
-		blf_add_tally(into, &items);
-		blf_tally_free(&items);
-	}
-	else if (from->dense)
-		add_tables(into, from);
-	else
+	if (cuckoo && blf_is_sized(into) && !blf_is_sized(from))
+		blf_cuckoo_add_hashes(into, &from->tally);
+	else if (!from->dense)
 		blf_add_tally(into, &from->tally);
+	else if (blf_is_empty(into))
+		take_tables(into, from);
+	else
+	{
+		blf_make_dense(into);
+		if (cuckoo)
+			blf_cuckoo_add_table(into, from);
+		else
+			add_tables(into, from);
+	}
 }
 
 void

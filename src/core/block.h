@@ -27,6 +27,24 @@
 	 : (bits) == 8 ? function(8, __VA_ARGS__)                                                      \
 				   : function(16, __VA_ARGS__))
 
+/*
+ * Nearly all filters have the default error rate.  Returns their geometry with
+ * constants in it, so that inlined code is unrolled for it.
+ */
+BLF_SPECIALIZED BlfGeometry
+blf_usual_geometry(uint64_t blocks, int cell_bits)
+{
+	return (BlfGeometry){.blocks = blocks, .block_log = 9, .cell_bits = cell_bits, .hashes = 6};
+}
+
+BLF_SPECIALIZED bool
+blf_geometry_is_usual(const BlfGeometry *geometry, int cell_bits)
+{
+	BlfGeometry usual = blf_usual_geometry(geometry->blocks, cell_bits);
+
+	return blf_geometries_equal(geometry, &usual);
+}
+
 static inline uint64_t
 blf_block_of(const BlfGeometry *geometry, uint64_t hash)
 {
@@ -55,6 +73,8 @@ blf_cell_max(int bits)
 BLF_SPECIALIZED uint32_t
 blf_cell_get(int bits, const uint8_t *block, size_t cell)
 {
+	if (bits == 1)
+		return (blf_load64(block + cell / 64 * 8) >> (cell % 64)) & 1;
 	if (bits == 16)
 		return blf_load16(block + cell * 2);
 	return (block[cell * bits / 8] >> (cell * bits % 8)) & blf_cell_max(bits);
@@ -64,7 +84,10 @@ blf_cell_get(int bits, const uint8_t *block, size_t cell)
 BLF_SPECIALIZED void
 blf_cell_change(int bits, uint8_t *block, size_t cell, uint32_t change)
 {
-	if (bits == 16)
+	if (bits == 1)
+		blf_store64(block + cell / 64 * 8,
+					blf_load64(block + cell / 64 * 8) | (uint64_t) change << (cell % 64));
+	else if (bits == 16)
 		blf_store16(block + cell * 2, blf_load16(block + cell * 2) + change);
 	else
 		block[cell * bits / 8] += change << (cell * bits % 8);
@@ -76,6 +99,7 @@ blf_block_count_in(int bits, const BlfGeometry *geometry, const uint8_t *block, 
 	uint32_t lowest = blf_cell_max(bits);
 
 	/* Leaving at the first empty cell would cost more in mispredictions than it saves. */
+#pragma GCC unroll 6
 	for (int i = 0; i < geometry->hashes; i++)
 	{
 		uint32_t value = blf_cell_get(bits, block, blf_next_cell(&hash, geometry->block_log));
@@ -93,6 +117,7 @@ blf_block_add_in(int bits, BlfGeometry geometry, uint8_t *block, uint64_t hash, 
 {
 	uint32_t newly_used = 0;
 
+#pragma GCC unroll 6
 	for (int i = 0; i < geometry.hashes; i++)
 	{
 		uint32_t cell = blf_next_cell(&hash, geometry.block_log);

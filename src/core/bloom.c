@@ -12,11 +12,11 @@
 #include "core/sizing.h"
 
 BLF_SPECIALIZED void
-add_to_layer(BlfLayer *layer, uint64_t hash, uint32_t times)
+add_to_layer(BlfLayer *layer, uint64_t hash)
 {
 	uint8_t *block = layer->cells + blf_block_offset(&layer->geometry, hash);
 
-	layer->used += blf_block_add(&layer->geometry, block, hash, times);
+	layer->used += blf_block_add(&layer->geometry, block, hash, 1);
 }
 
 static void
@@ -36,7 +36,7 @@ add_growing(BlfFilter *filter, uint64_t hash)
 
 		last = blf_append_layer(filter, &geometry);
 	}
-	add_to_layer(last, hash, 1);
+	add_to_layer(last, hash);
 }
 
 void
@@ -45,7 +45,7 @@ blf_bloom_add(BlfFilter *filter, uint64_t hash)
 	if (filter->shape.expansion > 0)
 		add_growing(filter, hash);
 	else
-		add_to_layer(filter->layers, hash, 1);
+		add_to_layer(filter->layers, hash);
 }
 
 static uint64_t
@@ -83,19 +83,33 @@ add_tally_growing(BlfFilter *filter, const BlfTally *hashes)
 	}
 }
 
+BLF_SPECIALIZED void
+add_tally_to_layer(BlfGeometry geometry, BlfLayer *layer, BlfTally hashes)
+{
+	for (size_t i = 0; i < hashes.length; i++)
+	{
+		uint64_t hash = blf_tally_value(&hashes, i);
+
+		layer->used += blf_block_add(&geometry, layer->cells + blf_block_offset(&geometry, hash),
+									 hash, blf_tally_count(&hashes, i));
+		blf_poll_sometimes(i);
+	}
+}
+
 void
 blf_bloom_add_tally(BlfFilter *filter, const BlfTally *hashes)
 {
+	BlfLayer *layer = filter->layers;
+	uint64_t blocks = layer->geometry.blocks;
+
 	if (filter->shape.expansion > 0)
-	{
 		add_tally_growing(filter, hashes);
-		return;
-	}
-	for (size_t i = 0; i < hashes->length; i++)
-	{
-		add_to_layer(filter->layers, blf_tally_value(hashes, i), blf_tally_count(hashes, i));
-		blf_poll_sometimes(i);
-	}
+	else if (blf_is_usual(filter, BLF_DEFAULT_COUNTER_BITS))
+		add_tally_to_layer(blf_usual_geometry(blocks, BLF_DEFAULT_COUNTER_BITS), layer, *hashes);
+	else if (blf_is_usual(filter, 1))
+		add_tally_to_layer(blf_usual_geometry(blocks, 1), layer, *hashes);
+	else
+		add_tally_to_layer(layer->geometry, layer, *hashes);
 }
 
 bool

@@ -51,10 +51,9 @@ blf_builder_add(BlfBuilder *builder, uint64_t hash)
 		add_without_queue(builder, hash);
 		return;
 	}
-	blf_prefetch(&builder->filter, hash);
 	slot = &queue->hashes[queue->pushed % BLF_PREFETCH_DISTANCE];
 	if (queue->pushed++ >= BLF_PREFETCH_DISTANCE)
-		blf_add(&builder->filter, *slot);
+		blf_add_pipelined(&builder->filter, *slot, hash);
 	*slot = hash;
 }
 
@@ -97,10 +96,10 @@ blf_builder_merge(BlfBuilder *into, const BlfBuilder *from)
 		blf_union(into->gathered, from->gathered);
 }
 
-const BlfFilter *
-blf_builder_result(const BlfBuilder *builder, BlfArena *arena)
+BlfFilter *
+blf_builder_result(BlfBuilder *builder, BlfArena *arena)
 {
-	const BlfFilter *filter = &builder->filter;
+	BlfFilter *filter = &builder->filter;
 	size_t keys = builder->gathered ? builder->gathered->tally.length : 0;
 	BlfFilter *result;
 

@@ -54,6 +54,6 @@ extern void blf_builder_settle(BlfBuilder *builder);
 extern void blf_builder_merge(BlfBuilder *into, const BlfBuilder *from);
 
 /* The filter so far, in the builder or in the arena.  More keys may follow. */
-extern const BlfFilter *blf_builder_result(const BlfBuilder *builder, BlfArena *arena);
+extern BlfFilter *blf_builder_result(BlfBuilder *builder, BlfArena *arena);
 
 #endif

@@ -125,6 +125,33 @@ blf_write(const BlfFilter *filter, uint8_t *stored)
 		memcpy(out, filter->tally.entries, blf_tally_bytes(&filter->tally));
 }
 
+/* Copies from the end down, giving back the memory of each piece that is done. */
+static void
+move_table(BlfLayer *layer, size_t bytes, uint8_t *out)
+{
+	const size_t piece = (size_t) 2 * 1024 * 1024;
+	size_t padding = layer->cells - (uint8_t *) layer->allocation;
+
+	for (; bytes > piece; bytes -= piece)
+	{
+		memcpy(out + bytes - piece, layer->cells + bytes - piece, piece);
+		layer->allocation = blf_realloc(layer->allocation, padding + bytes - piece);
+		layer->cells = (uint8_t *) layer->allocation + padding;
+	}
+	memcpy(out, layer->cells, bytes);
+}
+
+void
+blf_write_and_destroy(BlfFilter *filter, uint8_t *stored)
+{
+	if (filter->nlayers == 1 && filter->layers->allocation && filter->tally.length == 0)
+		move_table(filter->layers, blf_layer_bytes(filter, filter->layers),
+				   write_head(filter, stored));
+	else
+		blf_write(filter, stored);
+	blf_destroy(filter);
+}
+
 static bool
 is_zero(const uint8_t *bytes, size_t length)
 {

@@ -25,6 +25,9 @@ extern void blf_check_size(uint64_t stored_size);
 extern uint64_t blf_stored_size(const BlfFilter *filter);
 extern void blf_write(const BlfFilter *filter, uint8_t *stored);
 
+/* The same, without holding a large table in memory twice. */
+extern void blf_write_and_destroy(BlfFilter *filter, uint8_t *stored);
+
 /* How long the head claims to be, from its first BLF_FIXED_HEAD_BYTES. */
 extern size_t blf_head_size(const uint8_t *stored);
 

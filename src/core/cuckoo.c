@@ -133,6 +133,12 @@ set_slot(BlfLayer *layer, uint64_t bucket, int slot, uint64_t fingerprint)
 	blf_store64(word, (blf_load64(word) & ~mask) | fingerprint << (position % 8));
 }
 
+static inline void
+prefetch_bucket(const BlfLayer *layer, uint64_t bucket)
+{
+	__builtin_prefetch(layer->cells + slot_position(&layer->geometry, bucket, 0) / 8);
+}
+
 /* Returns -1 if no slot of the bucket holds the fingerprint. */
 static int
 find_slot(const BlfLayer *layer, uint64_t bucket, uint64_t fingerprint)
@@ -222,7 +228,7 @@ insert(BlfFilter *filter, const Place *place)
 		{
 			uint64_t next = other_bucket(&layer->geometry, bucket, get_slot(layer, bucket, slot));
 
-			__builtin_prefetch(layer->cells + slot_position(&layer->geometry, next, 0) / 8);
+			prefetch_bucket(layer, next);
 			steps[nsteps++] = (SearchStep){next, i, slot};
 		}
 	}
@@ -230,16 +236,21 @@ insert(BlfFilter *filter, const Place *place)
 			 (double) filter->shape.capacity, (double) layer->used);
 }
 
+BLF_SPECIALIZED void
+add_at(BlfFilter *filter, const Place *place)
+{
+	if (table_holds(filter, place))
+		blf_tally_add(&filter->tally, item_of_place(&filter->layers->geometry, place));
+	else
+		insert(filter, place);
+}
+
 void
 blf_cuckoo_add(BlfFilter *filter, uint64_t hash)
 {
-	const BlfGeometry *geometry = &filter->layers->geometry;
-	Place place = place_of_hash(geometry, hash);
+	Place place = place_of_hash(&filter->layers->geometry, hash);
 
-	if (table_holds(filter, &place))
-		blf_tally_add(&filter->tally, item_of_place(geometry, &place));
-	else
-		insert(filter, &place);
+	add_at(filter, &place);
 }
 
 void
@@ -343,8 +354,8 @@ blf_cuckoo_prefetch(const BlfLayer *layer, uint64_t hash)
 {
 	Place place = place_of_hash(&layer->geometry, hash);
 
-	for (int i = 0; i < 2; i++)
-		__builtin_prefetch(layer->cells + slot_position(&layer->geometry, place.buckets[i], 0) / 8);
+	prefetch_bucket(layer, place.buckets[0]);
+	prefetch_bucket(layer, place.buckets[1]);
 }
 
 /* Returns how many slots are in use, and adds their items to the tally if there is one. */
@@ -370,35 +381,61 @@ walk_table(const BlfLayer *layer, BlfTally *items)
 	return used;
 }
 
-/* Two hashes can make the same item, so the order changes and counts may add up. */
-static void
-convert_hashes(const BlfTally *hashes, const BlfGeometry *geometry, BlfTally *items)
+void
+blf_cuckoo_add_hashes(BlfFilter *filter, const BlfTally *hashes)
 {
+	/* Two adds put an item in the tally in either form, where the rest are quick to count. */
 	for (size_t i = 0; i < hashes->length; i++)
 	{
-		blf_tally_add(items, blf_cuckoo_item(geometry, blf_tally_value(hashes, i)));
+		uint64_t upcoming = blf_min(i + BLF_PREFETCH_DISTANCE, hashes->length - 1);
+
+		blf_add_pipelined(filter, blf_tally_value(hashes, i), blf_tally_value(hashes, upcoming));
+		if (blf_tally_count(hashes, i) > 1)
+			blf_add(filter, blf_tally_value(hashes, i));
 		blf_poll_sometimes(i);
 	}
-	blf_tally_settle(items);
+	blf_settle(filter);
 	for (size_t i = 0; i < hashes->length; i++)
 	{
-		if (blf_tally_count(hashes, i) > 1)
-			blf_tally_raise(items, blf_cuckoo_item(geometry, blf_tally_value(hashes, i)),
-							blf_tally_count(hashes, i) - 1);
+		uint32_t count = blf_tally_count(hashes, i);
+
+		if (count > 2)
+			blf_tally_raise(&filter->tally,
+							blf_cuckoo_item(&filter->layers->geometry, blf_tally_value(hashes, i)),
+							count == UINT32_MAX ? count : count - 2);
 		blf_poll_sometimes(i);
 	}
 }
 
+void
+blf_cuckoo_add_table(BlfFilter *into, const BlfFilter *from)
+{
+	const BlfLayer *layer = from->layers;
+	const BlfGeometry *geometry = &layer->geometry;
+
+	for (uint64_t bucket = 0; bucket < geometry->blocks; bucket++)
+	{
+		uint64_t upcoming = blf_min(bucket + BLF_PREFETCH_DISTANCE / SLOTS, geometry->blocks - 1);
+
+		for (int slot = 0; slot < SLOTS; slot++)
+		{
+			Place place = place_at(geometry, bucket, get_slot(layer, bucket, slot));
+
+			prefetch_bucket(into->layers,
+							other_bucket(geometry, upcoming, get_slot(layer, upcoming, slot)));
+			if (place.fingerprint != EMPTY_SLOT)
+				add_at(into, &place);
+		}
+		blf_poll_sometimes(bucket);
+	}
+	blf_tally_merge(&into->tally, &from->tally);
+}
+
 BlfTally
-blf_cuckoo_items(const BlfFilter *filter, const BlfGeometry *geometry, BlfArena *arena)
+blf_cuckoo_items(const BlfFilter *filter, BlfArena *arena)
 {
 	BlfTally items = blf_tally_empty(arena, UINT32_MAX);
 
-	if (!blf_is_sized(filter))
-	{
-		convert_hashes(&filter->tally, geometry, &items);
-		return items;
-	}
 	if (filter->dense)
 		walk_table(filter->layers, &items);
 	blf_tally_merge(&items, &filter->tally);

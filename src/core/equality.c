@@ -46,8 +46,8 @@ layers_equal(const BlfFilter *a, const BlfFilter *b, uint32_t layer)
 static bool
 items_equal(const BlfFilter *a, const BlfFilter *b, BlfArena *scratch)
 {
-	BlfTally in_a = blf_cuckoo_items(a, &a->layers->geometry, scratch);
-	BlfTally in_b = blf_cuckoo_items(b, &b->layers->geometry, scratch);
+	BlfTally in_a = blf_cuckoo_items(a, scratch);
+	BlfTally in_b = blf_cuckoo_items(b, scratch);
 	bool equal = blf_tallies_equal(&in_a, &in_b);
 
 	blf_tally_free(&in_a);
@@ -87,7 +87,7 @@ blf_content_hash(const BlfFilter *filter, BlfArena *scratch)
 		return hash_tally(&filter->tally, hash);
 	if (filter->shape.kind == BLF_CUCKOO)
 	{
-		BlfTally items = blf_cuckoo_items(filter, &filter->layers->geometry, scratch);
+		BlfTally items = blf_cuckoo_items(filter, scratch);
 
 		hash = hash_tally(&items, hash);
 		blf_tally_free(&items);

@@ -98,7 +98,6 @@ blf_allocate_table(BlfFilter *filter, BlfLayer *layer)
 	size_t bytes = blf_layer_bytes(filter, layer);
 	uint8_t *start = blf_alloc(filter->arena, bytes + BLF_CACHE_LINE - 1);
 
-	blf_expect_random_access(start, bytes);
 	layer->allocation = start;
 	layer->cells = start + (-(uintptr_t) start % BLF_CACHE_LINE);
 	layer->used = 0;
@@ -168,7 +167,7 @@ blf_make_dense(BlfFilter *filter)
 {
 	BlfFilter dense;
 
-	if (filter->dense)
+	if (filter->dense || !blf_is_sized(filter))
 		return;
 
 	/* Build it aside, so that a failure loses nothing. */
@@ -212,6 +211,11 @@ blf_add_tally(BlfFilter *filter, const BlfTally *entries)
 void
 blf_add(BlfFilter *filter, uint64_t hash)
 {
+	/* Letting more keys wait could pile up more than the table will take. */
+	if (!filter->dense && is_sized_cuckoo(filter) &&
+		filter->tally.length + filter->tally.pending_length > blf_sparse_limit(filter))
+		blf_settle(filter);
+
 	if (!filter->dense)
 	{
 		if (blf_tally_add(&filter->tally, tally_value(filter, hash)))
@@ -238,6 +242,30 @@ blf_prefetch(const BlfFilter *filter, uint64_t hash)
 						   layer->cells + blf_block_offset(&layer->geometry, hash), hash);
 }
 
+BLF_SPECIALIZED void
+add_pipelined_usual(int cell_bits, BlfLayer *layer, uint64_t hash, uint64_t upcoming_hash)
+{
+	BlfGeometry usual = blf_usual_geometry(layer->geometry.blocks, cell_bits);
+	uint8_t *cells = layer->cells;
+
+	blf_block_prefetch(&usual, cells + blf_block_offset(&usual, upcoming_hash), upcoming_hash);
+	layer->used += blf_block_add(&usual, cells + blf_block_offset(&usual, hash), hash, 1);
+}
+
+void
+blf_add_pipelined(BlfFilter *filter, uint64_t hash, uint64_t upcoming_hash)
+{
+	if (blf_is_usual(filter, BLF_DEFAULT_COUNTER_BITS))
+		add_pipelined_usual(BLF_DEFAULT_COUNTER_BITS, filter->layers, hash, upcoming_hash);
+	else if (blf_is_usual(filter, 1))
+		add_pipelined_usual(1, filter->layers, hash, upcoming_hash);
+	else
+	{
+		blf_prefetch(filter, upcoming_hash);
+		blf_add(filter, hash);
+	}
+}
+
 static inline void
 look_ahead(const BlfFilter *filter, const uint64_t *hashes, size_t index, size_t count)
 {
@@ -251,8 +279,8 @@ blf_add_many(BlfFilter *filter, const uint64_t *hashes, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 	{
-		look_ahead(filter, hashes, i, count);
-		blf_add(filter, hashes[i]);
+		blf_add_pipelined(filter, hashes[i], hashes[blf_min(i + BLF_PREFETCH_DISTANCE, count - 1)]);
+		blf_poll_sometimes(i);
 	}
 }
 
@@ -300,7 +328,7 @@ blf_count(const BlfFilter *filter, uint64_t hash)
 }
 
 bool
-blf_contains(const BlfFilter *filter, uint64_t hash)
+blf_contains_in_general(const BlfFilter *filter, uint64_t hash)
 {
 	if (filter->dense && filter->shape.kind == BLF_CUCKOO)
 		return blf_cuckoo_contains(filter, hash);

@@ -4,7 +4,7 @@
  *
  * A filter starts sparse, as a tally of its keys' hashes, and turns dense, into
  * tables, when the tally is no longer the smaller.  A sparse filter answers as
- * its table would, so the form never shows in a result.  An unsized filter has
+ * its table would, so a probe never depends on the form.  An unsized filter has
  * no table to turn into and stays an exact tally.
  *
  * Adding and removing may leave work undone.  Call blf_settle() before doing
@@ -71,12 +71,12 @@ blf_layer_read(const BlfFilter *filter, const BlfLayer *layer, uint64_t offset, 
 	return filter->source->read(filter->source, layer->offset + offset, length);
 }
 
-/* Is it a Bloom filter with one table, in memory, that will not grow? */
-static inline bool
-blf_is_single_table(const BlfFilter *filter)
+/* Is it one table in memory, of the usual geometry, that will not grow? */
+BLF_SPECIALIZED bool
+blf_is_usual(const BlfFilter *filter, int cell_bits)
 {
-	return filter->dense && filter->shape.kind != BLF_CUCKOO && filter->shape.expansion == 0 &&
-		   filter->layers->cells;
+	return filter->dense && filter->shape.expansion == 0 && filter->layers->cells &&
+		   blf_geometry_is_usual(&filter->layers->geometry, cell_bits);
 }
 
 /* The shape's fields must be within the limits of shape.h. */
@@ -102,10 +102,26 @@ extern bool blf_can_undo_add(BlfFilter *filter, uint64_t hash);
 
 extern void blf_settle(BlfFilter *filter);
 
-extern bool blf_contains(const BlfFilter *filter, uint64_t hash);
+extern bool blf_contains_in_general(const BlfFilter *filter, uint64_t hash);
+
+/* Inline, because a scan's time goes to this. */
+BLF_SPECIALIZED bool
+blf_contains(const BlfFilter *filter, uint64_t hash)
+{
+	BlfGeometry usual;
+
+	if (!blf_is_usual(filter, 1))
+		return blf_contains_in_general(filter, hash);
+	usual = blf_usual_geometry(filter->layers->geometry.blocks, 1);
+	return blf_block_count(&usual, filter->layers->cells + blf_block_offset(&usual, hash), hash);
+}
+
 extern void blf_contains_many(const BlfFilter *filter, const uint64_t *hashes, size_t count,
 							  bool *found);
 extern uint64_t blf_count(const BlfFilter *filter, uint64_t hash);
+
+/* Prefetches for one key and adds another, which was prefetched earlier. */
+extern void blf_add_pipelined(BlfFilter *filter, uint64_t hash, uint64_t upcoming_hash);
 
 /* Starts to load the memory that an operation on the key will touch. */
 extern void blf_prefetch(const BlfFilter *filter, uint64_t hash);

@@ -30,9 +30,6 @@ extern void *blf_alloc(BlfArena *arena, size_t size);
 extern void *blf_realloc(void *pointer, size_t size);
 extern void blf_free(void *pointer);
 
-/* Says that a large allocation is about to be accessed at random. */
-extern void blf_expect_random_access(void *pointer, size_t size);
-
 /* Gives the user a chance to cancel. */
 extern void blf_poll(void);
 

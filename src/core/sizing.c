@@ -26,7 +26,7 @@
 #define BLOCK_COUNT_BITS 6
 
 /* Buckets of four slots can be filled to about 97%. */
-#define CUCKOO_LOAD 0.94
+#define CUCKOO_LOAD 0.95
 
 #define MIN_SELF_SIZED_CAPACITY 1000
 
@@ -119,11 +119,11 @@ highest_load(int block_log, int hashes, double error_rate)
 static int
 choose_block_log(double error_rate)
 {
-	if (error_rate >= 5e-3)
+	if (error_rate >= 9e-3)
 		return 9;
-	if (error_rate >= 5e-4)
+	if (error_rate >= 9e-4)
 		return 10;
-	return error_rate >= 3e-5 ? 11 : 12;
+	return error_rate >= 6e-5 ? 11 : 12;
 }
 
 static BlockPlan
@@ -235,7 +235,7 @@ plan_cuckoo(const BlfShape *shape)
 {
 	double keys = (double) shape->capacity;
 	double error_rate = shape->error_rate - collision_rate(keys);
-	double slots = keys / CUCKOO_LOAD + 3 * sqrt(keys) + 16;
+	double slots = keys / CUCKOO_LOAD + 2 * sqrt(keys) + 32;
 	double slots_compared = 2 << BLF_BUCKET_LOG;
 	uint64_t pairs = (uint64_t) ceil(slots / slots_compared);
 	int bits = BLF_MIN_FINGERPRINT_BITS;

@@ -4,7 +4,7 @@
  *
  * The buffer of additions is merged in when it reaches half the array's length.
  * An addition thus takes constant time on average, all access is sequential,
- * and the peak is 28 bytes per distinct value however often values repeat.
+ * and the peak is 22 bytes per distinct value however often values repeat.
  */
 #include "core/tally.h"
 #include "core/sort.h"
@@ -15,7 +15,7 @@
 /* So few additions are quicker to insert one by one than to merge. */
 #define INSERT_LIMIT 4
 
-static void
+BLF_SPECIALIZED void
 set_entry(BlfTally *tally, size_t index, uint64_t value, uint64_t count)
 {
 	uint8_t *entry = tally->entries + index * blf_tally_entry_bytes(tally);
@@ -83,62 +83,66 @@ blf_tally_raise(BlfTally *tally, uint64_t value, uint32_t count)
 	tally->length++;
 }
 
-/* Works from the high end down, so that it needs no second array. */
+/*
+ * Works from the high end down, so that it needs no second array, and without
+ * branches, which would all be mispredicted.  Values may repeat in "from".
+ */
+BLF_SPECIALIZED size_t
+merge_down(BlfTally into, BlfTally from)
+{
+	size_t end = into.length + from.length;
+	size_t out = end;
+	uint64_t latest = 0;
+	uint64_t total = 0;
+
+	while (from.length > 0)
+	{
+		size_t ours = into.length - (into.length > 0);
+		uint64_t our_value = blf_tally_value(&into, ours);
+		uint64_t their_value = blf_tally_value(&from, from.length - 1);
+		uint64_t take_ours = (into.length > 0) & (our_value >= their_value);
+		uint64_t value = their_value ^ ((our_value ^ their_value) & -take_ours);
+		uint64_t repeats = (out < end) & (value == latest);
+
+		total = (total & -repeats) + (blf_tally_count(&into, ours) & -take_ours) +
+				(blf_tally_count(&from, from.length - 1) & (take_ours - 1));
+		out -= 1 - repeats;
+		set_entry(&into, out, value, total);
+		latest = value;
+		into.length -= take_ours;
+		from.length -= 1 - take_ours;
+	}
+
+	/* Repeats have left a gap. */
+	if (out > into.length)
+		move_entries(&into, into.length, out, end - out);
+	return into.length + end - out;
+}
+
 static void
 merge_entries(BlfTally *into, const BlfTally *from)
 {
-	size_t end = into->length + from->length;
-	size_t out = end;
-	size_t ours = into->length;
-	size_t theirs = from->length;
-	BlfTally a;
-	const BlfTally b = *from;
-
-	if (theirs == 0)
+	if (from->length == 0)
 		return;
-	reserve(into, end);
-
-	/* The compiler knows that writing entries can't change local copies. */
-	a = *into;
-	while (ours > 0 && theirs > 0)
-	{
-		uint64_t our_value = blf_tally_value(&a, ours - 1);
-		uint64_t their_value = blf_tally_value(&b, theirs - 1);
-		uint64_t take_ours = our_value >= their_value;
-		uint64_t take_theirs = their_value >= our_value;
-
-		set_entry(&a, --out, blf_max(our_value, their_value),
-				  take_ours * blf_tally_count(&a, ours - 1) +
-					  take_theirs * blf_tally_count(&b, theirs - 1));
-		ours -= take_ours;
-		theirs -= take_theirs;
-	}
-	for (; theirs > 0; theirs--)
-		set_entry(&a, --out, blf_tally_value(&b, theirs - 1), blf_tally_count(&b, theirs - 1));
-
-	/* Values on both sides have left a gap. */
-	if (out > ours)
-		move_entries(into, ours, out, end - out);
-	into->length = ours + end - out;
+	reserve(into, into->length + from->length);
+	if (into->length == 0)
+		set_entry(into, 0, 0, 0); /* read, though never taken */
+	into->length = merge_down(*into, *from);
 }
 
 static void
 merge_pending(BlfTally *tally)
 {
-	BlfTally runs = blf_tally_empty(tally->arena, tally->max_count);
-	const uint64_t *values = tally->pending;
 	size_t count = tally->pending_length;
+	BlfTally sorted = {.max_count = 1, .entries = (uint8_t *) tally->pending, .length = count};
 
-	reserve(&runs, count);
-	blf_sort(tally->pending, (uint64_t *) runs.entries, count);
-	for (size_t start = 0, end = 1; start < count; start = end++)
-	{
-		while (end < count && values[end] == values[start])
-			end++;
-		set_entry(&runs, runs.length++, values[start], end - start);
-	}
-	merge_entries(tally, &runs);
-	blf_tally_free(&runs);
+	/* The room that the merge needs serves the sort first. */
+	reserve(tally, tally->length + count);
+	blf_sort(tally->pending,
+			 (uint64_t *) (tally->entries + blf_round_up(blf_tally_bytes(tally), 8)), count);
+	for (size_t i = 0; i < count; i++)
+		set_entry(&sorted, i, tally->pending[i], 1);
+	merge_entries(tally, &sorted);
 }
 
 static void

@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include "nodes/nodeFuncs.h"
+#include "nodes/execnodes.h"
 
 #include "keys/reader.h"
 #include "values/aggregate.h"
@@ -262,6 +262,14 @@ builder_for_no_rows(FunctionCallInfo fcinfo, BlfKind kind)
 	return builder;
 }
 
+/* Windows go on adding, and a hash table of groups is finalized again on a rescan. */
+static bool
+is_last_use_of_state(FunctionCallInfo fcinfo)
+{
+	return !AggStateIsShared(fcinfo) &&
+		   castNode(AggState, fcinfo->context)->aggstrategy == AGG_PLAIN;
+}
+
 /* Settling changes nothing that a later row could notice, so this counts as read-only. */
 static Datum
 finish(FunctionCallInfo fcinfo, BlfKind kind)
@@ -269,11 +277,13 @@ finish(FunctionCallInfo fcinfo, BlfKind kind)
 	BlfBuilder *builder = PG_ARGISNULL(STATE_ARGUMENT)
 							  ? builder_for_no_rows(fcinfo, kind)
 							  : (BlfBuilder *) PG_GETARG_POINTER(STATE_ARGUMENT);
-	const BlfFilter *filter;
+	BlfFilter *filter;
 
 	blf_builder_settle(builder);
 	filter = blf_builder_result(builder, blf_current_arena());
 	blf_warn_once_if_overfilled(fcinfo, filter);
+	if (filter != &builder->filter || is_last_use_of_state(fcinfo))
+		return blf_filter_into_datum(filter);
 	return blf_filter_get_datum(filter);
 }
 

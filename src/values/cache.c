@@ -238,7 +238,7 @@ static void
 load(BlfCache *cache, BlfCacheEntry *entry)
 {
 	bool as_image = wants_image(cache, &entry->filter);
-	size_t bytes = entry->stored_size / (as_image ? entry->filter.shape.counter_bits : 1);
+	size_t bytes = entry->stored_size / (as_image ? Max(1, entry->filter.shape.counter_bits) : 1);
 	struct varlena *value;
 	BlfFilter whole;
 	BlfFilter loaded;

@@ -47,21 +47,31 @@ flat_size(const BlfFilter *filter)
 	return VARHDRSZ + size;
 }
 
-static void
-flatten(const BlfFilter *filter, struct varlena *result, Size size)
+static struct varlena *
+allocate_flat(const BlfFilter *filter)
 {
+	Size size = flat_size(filter);
+	struct varlena *result = blf_alloc(blf_current_arena(), size);
+
 	SET_VARSIZE(result, size);
-	blf_write(filter, (uint8 *) VARDATA(result));
+	return result;
 }
 
 Datum
 blf_filter_get_datum(const BlfFilter *filter)
 {
-	Size size = flat_size(filter);
-	struct varlena *result = palloc(size);
+	struct varlena *result = allocate_flat(filter);
 
-	blf_expect_random_access(result, size);
-	flatten(filter, result, size);
+	blf_write(filter, (uint8 *) VARDATA(result));
+	return PointerGetDatum(result);
+}
+
+Datum
+blf_filter_into_datum(BlfFilter *filter)
+{
+	struct varlena *result = allocate_flat(filter);
+
+	blf_write_and_destroy(filter, (uint8 *) VARDATA(result));
 	return PointerGetDatum(result);
 }
 
@@ -84,7 +94,8 @@ expanded_flat_size(ExpandedObjectHeader *header)
 static void
 expanded_flatten(ExpandedObjectHeader *header, void *result, Size size)
 {
-	flatten(&((BlfExpanded *) header)->filter, result, size);
+	SET_VARSIZE(result, size);
+	blf_write(&((BlfExpanded *) header)->filter, (uint8 *) VARDATA(result));
 }
 
 static const ExpandedObjectMethods expanded_methods = {expanded_flat_size, expanded_flatten};

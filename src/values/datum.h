@@ -44,6 +44,9 @@ blf_expanded_get_datum(BlfExpanded *expanded)
 /* A flat copy of a settled filter. */
 extern Datum blf_filter_get_datum(const BlfFilter *filter);
 
+/* The same, but it destroys the filter as it goes. */
+extern Datum blf_filter_into_datum(BlfFilter *filter);
+
 extern Datum blf_unsized_datum(BlfKind kind);
 
 #endif

@@ -44,7 +44,7 @@ BLF_FUNCTION(blf_agg_serialize)
 				errhint("Give the aggregate a fixed capacity, or set "
 						"max_parallel_workers_per_gather to 0."));
 
-	result = palloc(size);
+	result = blf_alloc(blf_current_arena(), size);
 	SET_VARSIZE(result, size);
 	out = (uint8 *) VARDATA(result);
 	memcpy(out, &head, sizeof(head));

@@ -87,7 +87,7 @@ BLF_FUNCTION(blf_value_shrink)
 	BlfFilter result;
 
 	blf_shrink(&result, blf_datum_read(PG_GETARG_DATUM(0)), blf_current_arena());
-	return blf_filter_get_datum(&result);
+	return blf_filter_into_datum(&result);
 }
 
 BLF_FUNCTION(blf_value_to_bf)
@@ -95,7 +95,7 @@ BLF_FUNCTION(blf_value_to_bf)
 	BlfFilter result;
 
 	blf_drop_counters(&result, blf_datum_read(PG_GETARG_DATUM(0)), blf_current_arena());
-	return blf_filter_get_datum(&result);
+	return blf_filter_into_datum(&result);
 }
 
 /* Hash tables and indexes call comparisons in contexts that they don't reset. */

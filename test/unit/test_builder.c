@@ -213,8 +213,8 @@ a_self_sizing_builder_grows_with_keys_and_not_with_rows(void)
 		}
 		note("%s: at most %.1f bytes per distinct key", describe(unsized(kind)), worst);
 
-		/* A cuckoo filter also sorts its items, and keeps a count for each that repeats. */
-		CHECK(worst <= (kind == BLF_CUCKOO ? 72 : 32));
+		/* A cuckoo filter itself keeps a count for each key that repeats. */
+		CHECK(worst <= (kind == BLF_CUCKOO ? 40 : 32));
 	}
 }
 

@@ -110,3 +110,16 @@ RESET enable_nestloop;
 CREATE INDEX ON sets USING hash (cbf);
 SET enable_seqscan = off;
 SELECT keys FROM sets WHERE cbf = cbf_add_all(cbf_empty(4000), ARRAY[5, 4, 3, 2, 1]);
+
+-- Filters have an order, which agrees with equality in either form, so DISTINCT works in aggregates.
+SELECT cbf_count(cbf_agg_like(DISTINCT g % 10, cbf_empty(100)), 3) FROM generate_series(1, 100) g;
+WITH filters AS (
+  SELECT cbf_remove_all(cbf_agg(g, 1000), ARRAY(SELECT generate_series(kept + 1, added))) AS f
+  FROM generate_series(1, 5) kept, unnest('{5,900}'::int[]) added, generate_series(1, added) g
+  GROUP BY kept, added)
+SELECT (SELECT count(DISTINCT f::bytea) FROM filters) AS forms,
+       (SELECT count(DISTINCT f) FROM filters) AS distinct_filters,
+       count(*) FILTER (WHERE a.f < b.f AND b.f < c.f AND NOT a.f < c.f) AS intransitive,
+       count(*) FILTER (WHERE (a.f < b.f) <> (b.f > a.f) OR (a.f <= b.f AND a.f >= b.f) <> (a.f = b.f))
+         AS inconsistent
+FROM filters a, filters b, filters c;

@@ -80,3 +80,5 @@ EXCEPTION WHEN program_limit_exceeded THEN
   GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
   RAISE NOTICE '%: %', SQLERRM, hint;
 END $$;
+
+SELECT cbf_empty(10, key_type => 999999);

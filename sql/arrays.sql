@@ -65,3 +65,8 @@ SELECT cbf_contains_any(cbf, ARRAY['1'::jsonb]) FROM known;
 SELECT cbf_add_all(cbf, 1) FROM known;
 \echo :SQLSTATE
 SELECT * FROM pg_temp.each($$ SELECT X_contains_any(X, '1') FROM known $$);
+
+-- No setting changes how a literal is read.
+SET array_nulls = off;
+SELECT bf_contains_each(bf_agg('NULL'::text), '{NULL,"NULL"}');
+RESET array_nulls;

@@ -86,11 +86,10 @@ SELECT key, probe, pg_temp.answer(key, probe) FROM (VALUES
   ($$'ab'::char(4)$$, $$E'ab\t'$$)
 ) AS cases(key, probe);
 
--- SQL compares a varchar or a literal with char(n) as char(n), so false would be wrong here.
-SELECT 'ab '::varchar = 'ab '::char(4) AS equal,
-       pg_temp.answer($$'ab '::varchar$$, $$'ab '::char(4)$$) <> 'false' AS not_denied;
-SELECT 'ab'::char(4) = 'ab  ' AS equal,
-       bf_add(bf_empty(10, key_type => 'text'), 'ab'::char(4)) @> 'ab  ' AS found;
+-- A filter of text keys compares as text does: spaces count, but not the padding of a char(n).
+SELECT key, probe, pg_temp.answer(key, probe) FROM (VALUES
+  ($$'ab'::text$$, $$'ab '$$), ($$'ab'::text$$, $$'ab'::char(4)$$), ($$'ab '::text$$, $$'ab'::char(4)$$)
+) AS cases(key, probe);
 
 -- A long key is the same key however it is stored.
 CREATE TEMP TABLE long_keys (key text);

@@ -1,5 +1,5 @@
 
--- Union and equality of @X@ values
+-- Union of @X@ values
 
 CREATE FUNCTION @X@_union(a @X@, b @X@) RETURNS @X@
 	AS 'MODULE_PATHNAME', 'blf_value_union' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 200;
@@ -21,32 +21,3 @@ CREATE AGGREGATE @X@_union_agg(f @X@) (
 	FINALFUNC = @X@_union_agg_final, PARALLEL = SAFE
 );
 COMMENT ON AGGREGATE @X@_union_agg(@X@) IS 'a filter with the keys of all the filters';
-
-CREATE FUNCTION @X@_eq(@X@, @X@) RETURNS boolean
-	AS 'MODULE_PATHNAME', 'blf_value_eq' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
-COMMENT ON FUNCTION @X@_eq IS 'implementation of = operator';
-
-CREATE FUNCTION @X@_ne(@X@, @X@) RETURNS boolean
-	AS 'MODULE_PATHNAME', 'blf_value_ne' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
-COMMENT ON FUNCTION @X@_ne IS 'implementation of <> operator';
-
-CREATE FUNCTION @X@_hash(@X@) RETURNS integer
-	AS 'MODULE_PATHNAME', 'blf_value_hash' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
-COMMENT ON FUNCTION @X@_hash IS 'hash';
-
-CREATE OPERATOR = (
-	LEFTARG = @X@, RIGHTARG = @X@, FUNCTION = @X@_eq,
-	COMMUTATOR = =, NEGATOR = <>, RESTRICT = eqsel, JOIN = eqjoinsel, HASHES
-);
-COMMENT ON OPERATOR = (@X@, @X@) IS 'same shape and contents';
-
-CREATE OPERATOR <> (
-	LEFTARG = @X@, RIGHTARG = @X@, FUNCTION = @X@_ne,
-	COMMUTATOR = <>, NEGATOR = =, RESTRICT = neqsel, JOIN = neqjoinsel
-);
-COMMENT ON OPERATOR <> (@X@, @X@) IS 'different shape or contents';
-
-CREATE OPERATOR CLASS @X@_ops DEFAULT FOR TYPE @X@ USING hash AS
-	OPERATOR 1 =, FUNCTION 1 @X@_hash(@X@);
-COMMENT ON OPERATOR CLASS @X@_ops USING hash IS 'grouping and joining by filter';
-COMMENT ON OPERATOR FAMILY @X@_ops USING hash IS 'grouping and joining by filter';

@@ -35,6 +35,7 @@ for_types type.sql cbf bf cf
 for_types keys.sql cbf bf cf
 for_types removal.sql cbf cf
 for_types algebra.sql cbf bf cf
+for_types comparison.sql cbf bf cf
 for_types bloom.sql cbf bf
 cat cbf.sql bf.sql cf.sql
 

@@ -11,65 +11,125 @@
 #include "core/cuckoo.h"
 #include "core/hash.h"
 
-static bool
-heads_equal(const BlfFilter *a, const BlfFilter *b)
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* The first of several orderings that is not a tie. */
+static int
+first_difference(const int *orders, size_t count)
 {
-	if (!blf_shapes_equal(&a->shape, &b->shape) || a->nlayers != b->nlayers)
-		return false;
-	for (uint32_t i = 0; i < a->nlayers; i++)
+	for (size_t i = 0; i < count; i++)
 	{
-		if (!blf_geometries_equal(&a->layers[i].geometry, &b->layers[i].geometry))
-			return false;
+		if (orders[i] != 0)
+			return orders[i];
 	}
-	return blf_key_types_equal(&a->key_type, &b->key_type) || (blf_is_empty(a) && blf_is_empty(b));
+	return 0;
 }
 
-static bool
-layers_equal(const BlfFilter *a, const BlfFilter *b, uint32_t layer)
+static int
+compare_shapes(const BlfShape *a, const BlfShape *b)
 {
-	size_t bytes = blf_block_bytes(&a->layers[layer].geometry);
+	int orders[] = {ORDER(a->kind, b->kind),
+					ORDER(a->capacity, b->capacity),
+					ORDER(a->error_rate, b->error_rate),
+					ORDER(a->seed, b->seed),
+					ORDER(a->counter_bits, b->counter_bits),
+					ORDER(a->expansion, b->expansion)};
+
+	return first_difference(orders, sizeof(orders) / sizeof(orders[0]));
+}
+
+static int
+compare_geometries(const BlfGeometry *a, const BlfGeometry *b)
+{
+	int orders[] = {ORDER(a->blocks, b->blocks), ORDER(a->block_log, b->block_log),
+					ORDER(a->cell_bits, b->cell_bits), ORDER(a->hashes, b->hashes)};
+
+	return first_difference(orders, sizeof(orders) / sizeof(orders[0]));
+}
+
+static int
+compare_heads(const BlfFilter *a, const BlfFilter *b)
+{
+	int order = compare_shapes(&a->shape, &b->shape);
+
+	if (order == 0)
+		order = ORDER(a->nlayers, b->nlayers);
+	for (uint32_t i = 0; order == 0 && i < a->nlayers; i++)
+		order = compare_geometries(&a->layers[i].geometry, &b->layers[i].geometry);
+	return order;
+}
+
+static int
+compare_tallies(const BlfTally *a, const BlfTally *b)
+{
+	if (a->length != b->length || a->length == 0)
+		return ORDER(a->length, b->length);
+	return memcmp(a->entries, b->entries, blf_tally_bytes(a));
+}
+
+/* As memcmp() would compare the two tables, if both were dense. */
+static int
+compare_layers(const BlfFilter *a, const BlfFilter *b, uint32_t layer)
+{
 	BlfBlockCursor in_a = {0};
 	BlfBlockCursor in_b = {0};
+	int order = 0;
 
 	if (a->dense && b->dense)
 		return memcmp(a->layers[layer].cells, b->layers[layer].cells,
-					  blf_layer_bytes(a, &a->layers[layer])) == 0;
-	while (blf_bloom_next_block(a, layer, &in_a))
+					  blf_layer_bytes(a, &a->layers[layer]));
+	while (order == 0)
 	{
-		if (!blf_bloom_next_block(b, layer, &in_b) || in_a.block != in_b.block ||
-			memcmp(in_a.cells, in_b.cells, bytes) != 0)
-			return false;
+		bool more_in_a = blf_bloom_next_block(a, layer, &in_a);
+		bool more_in_b = blf_bloom_next_block(b, layer, &in_b);
+
+		if (!more_in_a || !more_in_b)
+			return ORDER(more_in_a, more_in_b);
+		if (in_a.block != in_b.block)
+			return ORDER(in_b.block, in_a.block);
+		order = memcmp(in_a.cells, in_b.cells, blf_block_bytes(&a->layers[layer].geometry));
 	}
-	return !blf_bloom_next_block(b, layer, &in_b);
+	return order;
 }
 
-static bool
-items_equal(const BlfFilter *a, const BlfFilter *b, BlfArena *scratch)
+static int
+compare_items(const BlfFilter *a, const BlfFilter *b, BlfArena *scratch)
 {
 	BlfTally in_a = blf_cuckoo_items(a, scratch);
 	BlfTally in_b = blf_cuckoo_items(b, scratch);
-	bool equal = blf_tallies_equal(&in_a, &in_b);
+	int order = compare_tallies(&in_a, &in_b);
 
 	blf_tally_free(&in_a);
 	blf_tally_free(&in_b);
-	return equal;
+	return order;
 }
 
-bool
-blf_equal(const BlfFilter *a, const BlfFilter *b, BlfArena *scratch)
+static int
+compare_contents(const BlfFilter *a, const BlfFilter *b, BlfArena *scratch)
 {
-	if (!heads_equal(a, b))
-		return false;
+	int order = 0;
+
 	if (!blf_is_sized(a))
-		return blf_tallies_equal(&a->tally, &b->tally);
+		return compare_tallies(&a->tally, &b->tally);
 	if (a->shape.kind == BLF_CUCKOO)
-		return items_equal(a, b, scratch);
-	for (uint32_t i = 0; i < a->nlayers; i++)
-	{
-		if (!layers_equal(a, b, i))
-			return false;
-	}
-	return true;
+		return compare_items(a, b, scratch);
+	for (uint32_t i = 0; order == 0 && i < a->nlayers; i++)
+		order = compare_layers(a, b, i);
+	return order;
+}
+
+int
+blf_compare(const BlfFilter *a, const BlfFilter *b, BlfArena *scratch)
+{
+	int order = compare_heads(a, b);
+
+	if (order == 0)
+		order = compare_contents(a, b, scratch);
+
+	/* Without keys, their type doesn't matter.  Unused fields are zero. */
+	if (order == 0 && !blf_is_empty(a))
+		order = memcmp(&a->key_type, &b->key_type, sizeof(BlfKeyType));
+	return order;
 }
 
 static uint64_t

@@ -24,38 +24,40 @@ blf_max_count(const BlfShape *shape)
 }
 
 static void
-initialize(BlfFilter *filter, const BlfShape *shape, const BlfGeometry *geometry, BlfArena *arena)
+start_unsized(BlfFilter *filter, const BlfShape *shape, BlfArena *arena)
 {
 	*filter = (BlfFilter){
 		.shape = *shape, .arena = arena, .tally = blf_tally_empty(arena, blf_max_count(shape))};
-	if (geometry)
-	{
-		filter->layers = blf_alloc(arena, sizeof(BlfLayer));
-		filter->layers[0] = (BlfLayer){.geometry = *geometry};
-		filter->nlayers = 1;
-	}
+}
+
+static void
+set_geometry(BlfFilter *filter, BlfGeometry geometry)
+{
+	filter->layers = blf_alloc(filter->arena, sizeof(BlfLayer));
+	filter->layers[0] = (BlfLayer){.geometry = geometry};
+	filter->nlayers = 1;
 }
 
 void
 blf_create(BlfFilter *filter, const BlfShape *shape, BlfArena *arena)
 {
-	BlfGeometry geometry;
-
-	if (shape->capacity == 0)
+	start_unsized(filter, shape, arena);
+	if (shape->capacity > 0)
 	{
-		initialize(filter, shape, NULL, arena);
-		return;
+		BlfGeometry geometry = blf_plan_layer(shape, 0);
+
+		blf_check_size(BLF_MAX_FIRST_HEAD_BYTES + blf_table_bytes(shape->kind, &geometry));
+		set_geometry(filter, geometry);
 	}
-	geometry = blf_plan_layer(shape, 0);
-	blf_check_size(BLF_MAX_FIRST_HEAD_BYTES + blf_table_bytes(shape->kind, &geometry));
-	initialize(filter, shape, &geometry, arena);
 }
 
 void
 blf_create_like(BlfFilter *filter, const BlfFilter *model, BlfArena *arena)
 {
-	initialize(filter, &model->shape, blf_is_sized(model) ? &model->layers->geometry : NULL, arena);
+	start_unsized(filter, &model->shape, arena);
 	filter->key_type = model->key_type;
+	if (blf_is_sized(model))
+		set_geometry(filter, model->layers->geometry);
 }
 
 void
@@ -63,7 +65,7 @@ blf_copy(BlfFilter *filter, const BlfFilter *from, BlfArena *arena)
 {
 	blf_create_like(filter, from, arena);
 	blf_tally_merge(&filter->tally, &from->tally);
-	if (!from->dense)
+	if (!from->dense || !blf_is_sized(from))
 		return;
 
 	filter->dense = true;

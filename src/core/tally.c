@@ -308,13 +308,6 @@ blf_tally_subtract(BlfTally *into, const BlfTally *from)
 }
 
 bool
-blf_tallies_equal(const BlfTally *a, const BlfTally *b)
-{
-	return blf_tally_bytes(a) == blf_tally_bytes(b) &&
-		   (a->length == 0 || memcmp(a->entries, b->entries, blf_tally_bytes(a)) == 0);
-}
-
-bool
 blf_tally_is_valid(const BlfTally *tally)
 {
 	for (size_t i = 0; i < tally->length; i++)

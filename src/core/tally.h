@@ -80,8 +80,6 @@ extern void blf_tally_keep_lower(BlfTally *into, const BlfTally *from);
 /* Returns false, and changes nothing, unless "into" includes "from". */
 extern bool blf_tally_subtract(BlfTally *into, const BlfTally *from);
 
-extern bool blf_tallies_equal(const BlfTally *a, const BlfTally *b);
-
 /* Are the values ascending and the counts in range? */
 extern bool blf_tally_is_valid(const BlfTally *tally);
 

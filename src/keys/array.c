@@ -37,12 +37,31 @@ blf_array_reader_init(BlfArrayReader *reader, Oid type, Oid collation)
 						 &reader->element_align);
 }
 
+/* Immutable functions must not follow the array_nulls setting. */
+static Datum
+parse_array(char *literal)
+{
+	bool setting = Array_nulls;
+	Datum array;
+
+	Array_nulls = true;
+	PG_TRY();
+	{
+		array = OidInputFunctionCall(F_ARRAY_IN, literal, TEXTOID, -1);
+	}
+	PG_FINALLY();
+	{
+		Array_nulls = setting;
+	}
+	PG_END_TRY();
+	return array;
+}
+
 ArrayType *
 blf_read_array(const BlfArrayReader *reader, Datum argument)
 {
 	if (OidIsValid(reader->literal_type))
-		argument = OidInputFunctionCall(F_ARRAY_IN, blf_key_cstring(argument, reader->literal_type),
-										TEXTOID, -1);
+		argument = parse_array(blf_key_cstring(argument, reader->literal_type));
 	return DatumGetArrayTypeP(argument);
 }
 

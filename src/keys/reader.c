@@ -46,7 +46,7 @@ check_key_type(const BlfKeyReader *reader, const BlfKeyType *filter)
 	bool fits;
 
 	if (!blf_key_type_is_known(filter))
-		fits = blf_key_types_agree(key, filter);
+		fits = blf_key_types_agree(key, filter) || blf_family_is_text(key->family);
 	else if (key->family != BLF_FAMILY_ROW)
 		fits = can_be_read_as(key->family, filter->family);
 	else

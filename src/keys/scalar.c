@@ -182,7 +182,7 @@ input_function(BlfFamily family)
 	}
 	name = blf_key_type_name(&(BlfKeyType){.family = family});
 	ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-			errmsg("cannot use a text key with a filter of %s keys", name),
+			errmsg("filter holds %s keys, not text keys", name),
 			errdetail("How text is read as a date or time depends on settings."),
 			errhint("Cast the key, as in $1::%s.", name));
 }

@@ -172,14 +172,23 @@ blf_key_type_name(const BlfKeyType *type)
 	return name.data;
 }
 
+/* A cast to bigint would round the key, and one to "character" would cut it short. */
+static const char *
+lossless_type_name(BlfFamily family)
+{
+	if (family == BLF_FAMILY_NUMBER)
+		return "numeric";
+	return family == BLF_FAMILY_PADDED_TEXT ? "text" : families[family].name;
+}
+
 void
 blf_report_wrong_key(const BlfKeyType *key, const char *sql_type, const BlfKeyType *filter)
 {
 	ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-			errmsg("cannot use a %s key with a filter of %s keys", blf_key_type_name(key),
-				   blf_key_type_name(filter)),
+			errmsg("filter holds %s keys, not %s keys", blf_key_type_name(filter),
+				   blf_key_type_name(key)),
 			errdetail("The key has type %s.", sql_type),
 			filter->family == BLF_FAMILY_ROW
 				? errhint("Pass a row with the filter's fields, in the same order.")
-				: errhint("Cast the key to %s.", format_type_be(blf_family_type(filter->family))));
+				: errhint("Cast the key to %s.", lossless_type_name(filter->family)));
 }

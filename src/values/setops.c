@@ -1,14 +1,11 @@
 /*
  * setops.c
- *	  SQL functions that combine, convert and compare whole filters.
+ *	  SQL functions that combine and convert whole filters.
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "core/algebra.h"
 #include "core/codec.h"
-#include "core/equality.h"
 #include "core/estimate.h"
 #include "values/datum.h"
 #include "values/shape.h"
@@ -96,48 +93,4 @@ BLF_FUNCTION(blf_value_to_bf)
 
 	blf_drop_counters(&result, blf_datum_read(PG_GETARG_DATUM(0)), blf_current_arena());
 	return blf_filter_into_datum(&result);
-}
-
-/* Hash tables and indexes call comparisons in contexts that they don't reset. */
-static MemoryContext
-enter_scratch_context(void)
-{
-	return MemoryContextSwitchTo(
-		AllocSetContextCreate(CurrentMemoryContext, "bloomfilter compare", ALLOCSET_DEFAULT_SIZES));
-}
-
-static void
-leave_scratch_context(MemoryContext outer)
-{
-	MemoryContextDelete(MemoryContextSwitchTo(outer));
-}
-
-static bool
-arguments_equal(FunctionCallInfo fcinfo)
-{
-	MemoryContext outer = enter_scratch_context();
-	bool equal = blf_equal(blf_datum_read(PG_GETARG_DATUM(0)), blf_datum_read(PG_GETARG_DATUM(1)),
-						   blf_current_arena());
-
-	leave_scratch_context(outer);
-	return equal;
-}
-
-BLF_FUNCTION(blf_value_eq)
-{
-	PG_RETURN_BOOL(arguments_equal(fcinfo));
-}
-
-BLF_FUNCTION(blf_value_ne)
-{
-	PG_RETURN_BOOL(!arguments_equal(fcinfo));
-}
-
-BLF_FUNCTION(blf_value_hash)
-{
-	MemoryContext outer = enter_scratch_context();
-	uint64 hash = blf_content_hash(blf_datum_read(PG_GETARG_DATUM(0)), blf_current_arena());
-
-	leave_scratch_context(outer);
-	PG_RETURN_UINT32((uint32) hash);
 }

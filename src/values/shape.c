@@ -8,6 +8,7 @@
 
 #include "common/shortest_dec.h"
 #include "lib/stringinfo.h"
+#include "utils/lsyscache.h"
 
 #include "core/algebra.h"
 #include "core/estimate.h"
@@ -93,6 +94,15 @@ check_expansion(int expansion)
 	return expansion;
 }
 
+static BlfKeyType
+check_key_type(Oid type)
+{
+	if (!get_typisdefined(type))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT), errmsg("key_type %u is not a type", type),
+				errhint("Give a type's name, as in key_type => 'bigint'."));
+	return blf_key_type_of(type);
+}
+
 BlfShape
 blf_read_shape(BlfKind kind, const NullableDatum *arguments, BlfKeyType *key_type)
 {
@@ -108,7 +118,7 @@ blf_read_shape(BlfKind kind, const NullableDatum *arguments, BlfKeyType *key_typ
 		shape.expansion = check_expansion(DatumGetInt32(blf_required(arguments[4], "expansion")));
 
 	*key_type = arguments[2].isnull ? (BlfKeyType){0}
-									: blf_key_type_of(DatumGetObjectId(arguments[2].value));
+									: check_key_type(DatumGetObjectId(arguments[2].value));
 	return shape;
 }
 

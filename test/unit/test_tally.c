@@ -157,7 +157,6 @@ check_set_operations(Keys pool, uint32_t max_count)
 	if (!included)
 	{
 		CHECK(!blf_tally_subtract(&a.tally, &c.tally));
-		CHECK(!blf_tallies_equal(&a.tally, &c.tally));
 		check_model(&a, pool);
 	}
 

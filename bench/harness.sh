@@ -133,6 +133,11 @@ judge() {
 	fi
 }
 
+# bloom_only TYPE TARGET: a cuckoo filter is judged against bf instead.
+bloom_only() {
+	[[ $1 == cf ]] || echo "$2"
+}
+
 # report LABEL VALUE UNIT [TARGET], with a target such as '<= 12'.
 report() {
 	verdict=

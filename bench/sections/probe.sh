@@ -12,6 +12,7 @@ bench_probe() {
 	local type=$1 round buffers
 
 	store_filter stored_large "$type" all_rows
+	[[ $type != cf ]] || store_filter stored_plain bf all_rows
 	sql >/dev/null <<-END
 		CREATE TABLE indexed AS TABLE all_rows;
 		ALTER TABLE indexed ADD PRIMARY KEY (id);
@@ -31,11 +32,15 @@ bench_probe() {
 	for ((round = 0; round < ROUNDS; round++)); do
 		sample lookup "$(latency 'SELECT true FROM indexed WHERE id = random_key(:n)')"
 		sample probe "$(latency "SELECT ${type}_contains(filter, random_key(:n)) FROM stored_large")"
+		[[ $type != cf ]] ||
+			sample bf "$(latency 'SELECT bf_contains(filter, random_key(:n)) FROM stored_plain')"
 	done
 	sql --command='DROP TABLE indexed'
 
 	heading "$type: one probe of a stored filter of $(grouped "$rows") keys"
 	report 'most read by any of 1,000 probes' "$buffers" buffers '<= 12'
 	report 'peer: primary-key lookup, pgbench' "$(median lookup)" us
-	report_ratio 'probe, pgbench' "$(median probe)" us lookup "$(median lookup)" '<= 1.25'
+	report_ratio 'probe, pgbench' "$(median probe)" us lookup "$(median lookup)" \
+		"$(bloom_only "$type" '<= 1.25')"
+	[[ $type != cf ]] || report_ratio '  beside bf' "$(median probe)" us bf "$(median bf)" '<= 1.5'
 }

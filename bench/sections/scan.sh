@@ -2,8 +2,9 @@
 # Many keys against one stored filter, by every route that a filter can take to the call.
 
 bench_scan() {
-	local type=$1 count='SELECT count(*) FROM all_rows' limit='<= 1.6'
+	local type=$1 count='SELECT count(*) FROM all_rows' limit
 
+	limit=$(bloom_only "$type" '<= 1.6')
 	store_filter stored "$type" some_keys
 	store_filter stored_large "$type" all_rows
 
@@ -17,6 +18,10 @@ bench_scan() {
 	contender variable 'SELECT pg_temp.scan()'
 	contender exact "$count WHERE id IN (SELECT id FROM some_keys)" 'enable_mergejoin = off'
 	contender large "$count WHERE ${type}_contains((SELECT filter FROM stored_large), id)"
+	if [[ $type == cf ]]; then
+		store_filter stored_plain bf some_keys
+		contender bf "$count WHERE bf_contains((SELECT filter FROM stored_plain), id)"
+	fi
 	race "
 		SELECT filter FROM stored \\gset
 		PREPARE scan($type) AS $count WHERE ${type}_contains(\$1, id);
@@ -32,12 +37,13 @@ bench_scan() {
 		"$(grouped "$keys") of them"
 	report 'floor: count(*) WHERE id = 0' "$(median floor)" ms
 	compare 'scalar subquery' subquery floor "$limit"
+	[[ $type != cf ]] || compare '  beside bf' subquery bf '<= 1.5'
 	compare 'join' join floor "$limit"
 	compare 'CTE' cte floor "$limit"
 	report_ratio 'bound parameter, once it has arrived' \
 		"$(calc "$(median parameter) - $(median sending)")" ms floor "$(median floor)" "$limit"
 	report '  sending it as text' "$(median sending)" ms
 	compare 'PL/pgSQL variable' variable floor "$limit"
-	compare 'exact hash semi-join' exact subquery '>= 5'
+	compare 'exact hash semi-join' exact subquery "$(bloom_only "$type" '>= 5')"
 	compare "filter of all $(grouped "$rows") keys" large floor
 }

@@ -20,6 +20,10 @@
 /* How many keys ahead to prefetch: about as many as one core can have in flight. */
 #define BLF_PREFETCH_DISTANCE 16
 
+/* Smaller tables stay cached by themselves, and larger ones can't be kept there. */
+#define BLF_MIN_SWEPT_BYTES ((size_t) 512 * 1024)
+#define BLF_MAX_SWEPT_BYTES ((size_t) 6 * 1024 * 1024)
+
 typedef struct BlfLayer
 {
 	BlfGeometry geometry;
@@ -119,6 +123,32 @@ blf_contains(const BlfFilter *filter, uint64_t hash)
 extern void blf_contains_many(const BlfFilter *filter, const uint64_t *hashes, size_t count,
 							  bool *found);
 extern uint64_t blf_count(const BlfFilter *filter, uint64_t hash);
+
+/*
+ * Call this with each probe of a scan, and a position that starts at zero.
+ *
+ * Such probes come one by one, so each waits for its own cache miss.  A table
+ * of a few MB would fit the shared cache, but random probes leave some lines
+ * alone long enough for the rows streaming past to push them out.  Sweeping
+ * through the table in the background keeps them all in.
+ */
+BLF_SPECIALIZED void
+blf_keep_warm(const BlfFilter *filter, size_t *position)
+{
+	const size_t step = 4 * BLF_CACHE_LINE;
+	size_t bytes;
+
+	if (!filter->dense || !filter->layers->cells)
+		return;
+	bytes = blf_cell_count(&filter->layers->geometry) * filter->layers->geometry.cell_bits / 8;
+	if (bytes < BLF_MIN_SWEPT_BYTES || bytes > BLF_MAX_SWEPT_BYTES)
+		return;
+	if (*position + step > bytes)
+		*position = 0;
+	for (size_t offset = 0; offset < step; offset += BLF_CACHE_LINE)
+		__builtin_prefetch(filter->layers->cells + *position + offset, 0, 2);
+	*position += step;
+}
 
 /* Prefetches for one key and adds another, which was prefetched earlier. */
 extern void blf_add_pipelined(BlfFilter *filter, uint64_t hash, uint64_t upcoming_hash);

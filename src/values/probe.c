@@ -11,6 +11,7 @@ typedef struct ProbeSite
 {
 	BlfCache cache;
 	BlfKeyReader keys;
+	size_t sweep;
 } ProbeSite;
 
 typedef struct ArrayProbeSite
@@ -48,6 +49,7 @@ open_probe(FunctionCallInfo fcinfo, int filter_argument, BlfNeed need, uint64 *h
 	if (unlikely(!site))
 		site = make_site(fcinfo, filter_argument, need);
 	filter = blf_cache_open(&site->cache, PG_GETARG_DATUM(filter_argument), 1);
+	blf_keep_warm(filter, &site->sweep);
 	*hash = blf_hash_key(&site->keys, PG_GETARG_DATUM(1 - filter_argument), &filter->key_type,
 						 filter->shape.seed);
 	return filter;

@@ -17,7 +17,7 @@ $(SELF_CONTAINED):
 else
 
 MODULE_big = bloomfilter
-OBJS = $(patsubst $(root)%.c,%.o,$(sort $(wildcard $(root)src/*.c $(root)src/*/*.c)))
+OBJS = $(patsubst $(root)%.c,%.o,$(sort $(wildcard $(addprefix $(root)src/,*.c */*.c */*/*.c))))
 DATA_built = bloomfilter--$(EXTVERSION).sql
 REGRESS = $(basename $(notdir $(sort $(wildcard $(root)sql/*.sql))))
 REGRESS_OPTS = --load-extension=bloomfilter --encoding=UTF8 --no-locale
@@ -35,7 +35,7 @@ include $(PGXS)
 
 BITCODE_CFLAGS += -ffp-contract=off
 
-$(OBJS) $(OBJS:.o=.bc): $(wildcard $(root)src/*.h $(root)src/*/*.h) | object-dirs
+$(OBJS) $(OBJS:.o=.bc): $(wildcard $(addprefix $(root)src/,*.h */*.h */*/*.h)) | object-dirs
 
 .PHONY: object-dirs
 object-dirs:

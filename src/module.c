@@ -40,6 +40,14 @@ static const FailureText failure_texts[] = {
 					 "Rebuild it with a capacity that holds all its keys."},
 	[BLF_DAMAGED] = {ERRCODE_DATA_CORRUPTED, "stored filter is damaged",
 					 "Rebuild the filter from its keys."},
+	[BLF_BAD_IMPORT] =
+		{ERRCODE_INVALID_BINARY_REPRESENTATION, "invalid filter data",
+		 "Pass exactly what the library wrote, and check that the format is the right one."},
+	[BLF_CHAIN_FULL] = {ERRCODE_PROGRAM_LIMIT_EXCEEDED, "RedisBloom filter is full",
+						"Rebuild it with a larger capacity, or with expansion => 2."},
+	[BLF_NOT_IN_FORMAT] = {ERRCODE_FEATURE_NOT_SUPPORTED,
+						   "filter's format does not support this operation",
+						   "Rebuild the filter with the capacity that it needs."},
 };
 
 /* Huge pages spare a large filter most of its page faults and TLB misses. */

@@ -8,6 +8,7 @@
 #include "core/cells.h"
 #include "core/cuckoo.h"
 #include "core/estimate.h"
+#include "core/formats/format.h"
 #include "core/sizing.h"
 
 /* An unsized filter without keys says nothing, so it fits any other. */
@@ -24,6 +25,8 @@ blf_compare_shapes(const BlfFilter *a, const BlfFilter *b)
 		return BLF_SHAPES_DIFFER;
 	if (is_blank(a) || is_blank(b))
 		return BLF_MATCHING;
+	if (a->shape.format != b->shape.format || a->shape.encoding != b->shape.encoding)
+		return BLF_SHAPES_DIFFER;
 	if (!blf_key_types_agree(&a->key_type, &b->key_type))
 		return BLF_KEY_TYPES_DIFFER;
 	if (!blf_is_sized(a) || !blf_is_sized(b))
@@ -32,17 +35,20 @@ blf_compare_shapes(const BlfFilter *a, const BlfFilter *b)
 		return BLF_SHAPES_DIFFER;
 	for (uint32_t i = 0; i < a->nlayers && i < b->nlayers; i++)
 	{
-		if (!blf_geometries_equal(&a->layers[i].geometry, &b->layers[i].geometry))
+		if (!blf_layers_match(&a->layers[i], &b->layers[i]))
 			return BLF_SHAPES_DIFFER;
 	}
 	return BLF_MATCHING;
 }
 
-static void
-recount(const BlfFilter *filter, BlfLayer *layer)
+/* RedisBloom counts a link's keys.  Two links may share some, so the fill has a say. */
+static uint64_t
+count_after_union(const BlfLayer *merged, uint64_t a, uint64_t b)
 {
-	layer->used =
-		blf_cells_used(layer->cells, blf_layer_bytes(filter, layer), layer->geometry.cell_bits);
+	if (a == 0 || b == 0)
+		return a + b;
+	return blf_min(blf_min(a + b, BLF_MAX_CAPACITY),
+				   blf_max(blf_max(a, b), (uint64_t) blf_foreign_keys(merged)));
 }
 
 static void
@@ -51,15 +57,16 @@ add_tables(BlfFilter *into, const BlfFilter *from)
 	for (uint32_t i = 0; i < from->nlayers; i++)
 	{
 		const BlfLayer *theirs = &from->layers[i];
-		BlfLayer *ours =
-			i < into->nlayers ? &into->layers[i] : blf_append_layer(into, &theirs->geometry);
+		uint64_t our_count = i < into->nlayers ? into->layers[i].foreign.count : 0;
+		BlfLayer *ours = i < into->nlayers ? &into->layers[i] : blf_append_layer(into, theirs);
 
 		/* Turning dense can grow a layer that the caller had no chance to compare. */
-		if (!blf_geometries_equal(&ours->geometry, &theirs->geometry))
+		if (!blf_layers_match(ours, theirs))
 			blf_fail(BLF_DAMAGED, "Layer %u does not have the size that its shape implies.", i + 1);
 		blf_cells_add(ours->cells, theirs->cells, blf_layer_bytes(into, ours),
 					  ours->geometry.cell_bits);
-		recount(into, ours);
+		blf_count_used(into, ours);
+		ours->foreign.count = count_after_union(ours, our_count, theirs->foreign.count);
 	}
 }
 
@@ -70,6 +77,8 @@ take_tables(BlfFilter *into, const BlfFilter *from)
 
 	blf_copy(&copy, from, into->arena);
 	copy.key_type = into->key_type;
+	if (into->shape.capacity > 0)
+		copy.shape = into->shape;
 	blf_destroy(into);
 	*into = copy;
 }
@@ -134,7 +143,8 @@ conform(BlfFilter *into, const BlfFilter *from)
 		blf_destroy(into);
 		*into = sized;
 	}
-	into->key_type = key_type;
+	if (!blf_is_foreign(into))
+		into->key_type = key_type;
 }
 
 void
@@ -187,7 +197,8 @@ blf_intersect(BlfFilter *into, const BlfFilter *from)
 
 		blf_cells_keep_lower(layer->cells, from->layers->cells, blf_layer_bytes(into, layer),
 							 layer->geometry.cell_bits);
-		recount(into, layer);
+		blf_count_used(into, layer);
+		layer->foreign.count = blf_min(layer->foreign.count, from->layers->foreign.count);
 	}
 	else
 		blf_tally_keep_lower(&into->tally, &from->tally);
@@ -203,7 +214,7 @@ subtract_table(BlfFilter *into, const BlfFilter *from)
 	if (!blf_cells_include(layer->cells, from->layers->cells, bytes, layer->geometry.cell_bits))
 		return false;
 	blf_cells_subtract(layer->cells, from->layers->cells, bytes, layer->geometry.cell_bits);
-	recount(into, layer);
+	blf_count_used(into, layer);
 	return true;
 }
 
@@ -264,7 +275,7 @@ fold_table(BlfFilter *into, const BlfFilter *from)
 					  wide->geometry.cell_bits);
 		blf_poll_sometimes(block);
 	}
-	recount(into, narrow);
+	blf_count_used(into, narrow);
 }
 
 void
@@ -272,9 +283,14 @@ blf_shrink(BlfFilter *result, const BlfFilter *from, BlfArena *arena)
 {
 	uint64_t keys = (uint64_t) fmax(1, ceil(blf_estimate_keys(from)));
 	uint64_t blocks = blf_is_sized(from) ? from->layers->geometry.blocks : 0;
-	uint64_t fewer = keys < from->shape.capacity ? blocks_needed(&from->shape, keys) : blocks;
+	uint64_t fewer;
 
+	if (blf_is_foreign(from))
+		blf_fail(BLF_NOT_IN_FORMAT, "A filter of format \"%s\" cannot be shrunk.",
+				 blf_format(from->shape.format)->name);
 	require_one_layer(from);
+
+	fewer = keys < from->shape.capacity ? blocks_needed(&from->shape, keys) : blocks;
 	while (fewer < blocks && blocks % fewer != 0)
 		fewer++;
 	if (fewer >= blocks)

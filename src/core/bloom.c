@@ -32,9 +32,9 @@ add_growing(BlfFilter *filter, uint64_t hash)
 		last->grow_at = blf_growth_threshold(&filter->shape, filter->nlayers - 1, &last->geometry);
 	if (last->used >= last->grow_at)
 	{
-		BlfGeometry geometry = blf_plan_layer(&filter->shape, filter->nlayers);
+		BlfLayer plan = {.geometry = blf_plan_layer(&filter->shape, filter->nlayers)};
 
-		last = blf_append_layer(filter, &geometry);
+		last = blf_append_layer(filter, &plan);
 	}
 	add_to_layer(last, hash);
 }

@@ -5,14 +5,22 @@
 #ifndef BLF_BUILDER_H
 #define BLF_BUILDER_H
 
-#include "core/filter.h"
+#include "core/formats/format.h"
 
-/* Hashes that have been prefetched and wait to be added. */
+/* Hashes, or a foreign filter's bit positions, that have been prefetched and wait. */
 typedef struct BlfQueue
 {
 	uint64_t pushed;
 	uint64_t hashes[BLF_PREFETCH_DISTANCE];
 } BlfQueue;
+
+/* RedisBloom hashes a key to 128 bits, so a tally can't gather its keys. */
+typedef struct BlfDigestList
+{
+	uint64_t (*pairs)[2];
+	size_t length;
+	size_t room;
+} BlfDigestList;
 
 typedef enum BlfBuildMode
 {
@@ -32,10 +40,11 @@ typedef enum BlfBuildMode
 typedef struct BlfBuilder
 {
 	BlfBuildMode mode;
-	double error_rate;	 /* for sizing */
-	BlfFilter filter;	 /* has the key type and the seed in every mode */
-	BlfFilter *gathered; /* unsized; NULL in direct mode */
-	BlfQueue *queue;	 /* NULL until there is a table to prefetch from */
+	double error_rate;	   /* for sizing */
+	BlfFilter filter;	   /* has the key type and the seed in every mode */
+	BlfFilter *gathered;   /* unsized; NULL in direct mode, and if foreign */
+	BlfDigestList digests; /* in its place */
+	BlfQueue *queue;	   /* NULL until there is a table to prefetch from */
 } BlfBuilder;
 
 /* The model is empty.  To size from the keys, it is unsized. */
@@ -43,6 +52,7 @@ extern void blf_builder_init(BlfBuilder *builder, const BlfFilter *model, BlfBui
 							 double error_rate, BlfArena *arena);
 
 extern void blf_builder_add(BlfBuilder *builder, uint64_t hash);
+extern void blf_builder_add_digest(BlfBuilder *builder, const BlfDigest *digest);
 
 /* Not in direct mode.  Returns false, leaving the builder useless, if a counter is full. */
 extern bool blf_builder_remove(BlfBuilder *builder, uint64_t hash);

@@ -34,6 +34,18 @@ BLF_DEFINE_ACCESS(16)
 BLF_DEFINE_ACCESS(32)
 BLF_DEFINE_ACCESS(64)
 
+static inline uint64_t
+blf_load64_big(const uint8_t *at)
+{
+	return __builtin_bswap64(blf_load64(at));
+}
+
+static inline void
+blf_store64_big(uint8_t *at, uint64_t value)
+{
+	blf_store64(at, __builtin_bswap64(value));
+}
+
 static inline double
 blf_load_double(const uint8_t *at)
 {

@@ -5,6 +5,7 @@
 #include "core/codec.h"
 #include "core/cells.h"
 #include "core/cuckoo.h"
+#include "core/formats/format.h"
 #include "core/hash.h"
 
 #define MAGIC 0xBF
@@ -16,7 +17,7 @@ enum
 	AT_MAGIC = 0,
 	AT_VERSION = 1,
 	AT_KIND = 2,
-	AT_SCHEME = 3,
+	AT_FORMAT = 3,
 	AT_COUNTER_BITS = 4,
 	AT_DENSE = 5,
 	AT_FAMILY = 6,
@@ -26,7 +27,8 @@ enum
 	AT_ERROR_RATE = 24,
 	AT_EXPANSION = 32,
 	AT_NLAYERS = 36,
-	AT_HEAD_RESERVED = 38,
+	AT_ENCODING = 38,
+	AT_HEAD_RESERVED = 39,
 	AT_TALLY_LENGTH = 40
 };
 
@@ -38,7 +40,18 @@ enum
 	AT_BLOCK_LOG = 16,
 	AT_CELL_BITS = 17,
 	AT_HASHES = 18,
-	AT_LAYER_RESERVED = 19
+	AT_LAYER_RESERVED = 20,
+
+	/* Only in other libraries' formats. */
+	AT_MODULUS = 24,
+	AT_LINK_COUNT = 32,
+	AT_LINK_CAPACITY = 40,
+	AT_LINK_ERROR_RATE = 48,
+	AT_LINK_BITS_PER_KEY = 56,
+	AT_CHAIN_EXPANSION = 64,
+	AT_CHAIN_OPTIONS = 68,
+	AT_MODULUS_LOG = 69,
+	AT_FOREIGN_RESERVED = 70
 };
 
 void
@@ -52,35 +65,60 @@ blf_check_size(uint64_t stored_size)
 }
 
 static size_t
-head_size(size_t nfields, size_t nlayers)
+layer_head_size(bool foreign)
 {
-	return BLF_FIXED_HEAD_BYTES + nfields + nlayers * BLF_LAYER_HEAD_BYTES;
+	return BLF_LAYER_HEAD_BYTES + (foreign ? BLF_FOREIGN_HEAD_BYTES : 0);
+}
+
+/* With this many layers, which is also where the next layer's part begins. */
+static size_t
+head_size(const BlfFilter *filter, size_t nlayers)
+{
+	return BLF_FIXED_HEAD_BYTES + filter->key_type.nfields +
+		   nlayers * layer_head_size(blf_is_foreign(filter));
 }
 
 size_t
 blf_head_size(const uint8_t *stored)
 {
-	return head_size(stored[AT_NFIELDS], blf_load16(stored + AT_NLAYERS));
+	return BLF_FIXED_HEAD_BYTES + stored[AT_NFIELDS] +
+		   blf_load16(stored + AT_NLAYERS) *
+			   layer_head_size(stored[AT_FORMAT] != BLF_FORMAT_NATIVE);
 }
 
 uint64_t
 blf_stored_size(const BlfFilter *filter)
 {
-	uint64_t size = head_size(filter->key_type.nfields, filter->nlayers);
+	uint64_t size = head_size(filter, filter->nlayers);
 
 	for (uint32_t i = 0; filter->dense && i < filter->nlayers; i++)
 		size += blf_layer_bytes(filter, &filter->layers[i]);
 	return size + blf_tally_bytes(&filter->tally);
 }
 
+static void
+write_foreign(const BlfForeignLayer *foreign, uint8_t *out)
+{
+	blf_store64(out + AT_MODULUS, foreign->modulus);
+	blf_store64(out + AT_LINK_COUNT, foreign->count);
+	blf_store64(out + AT_LINK_CAPACITY, foreign->capacity);
+	blf_store_double(out + AT_LINK_ERROR_RATE, foreign->error_rate);
+	blf_store_double(out + AT_LINK_BITS_PER_KEY, foreign->bits_per_key);
+	blf_store32(out + AT_CHAIN_EXPANSION, foreign->expansion);
+	out[AT_CHAIN_OPTIONS] = foreign->options;
+	out[AT_MODULUS_LOG] = foreign->modulus_log;
+}
+
 /* Returns the end of what it wrote. */
 static uint8_t *
 write_head(const BlfFilter *filter, uint8_t *out)
 {
-	memset(out, 0, head_size(filter->key_type.nfields, filter->nlayers));
+	memset(out, 0, head_size(filter, filter->nlayers));
 	out[AT_MAGIC] = MAGIC;
 	out[AT_VERSION] = FORMAT_VERSION;
 	out[AT_KIND] = filter->shape.kind;
+	out[AT_FORMAT] = filter->shape.format;
+	out[AT_ENCODING] = filter->shape.encoding;
 	out[AT_COUNTER_BITS] = filter->shape.counter_bits;
 	out[AT_DENSE] = filter->dense;
 	out[AT_FAMILY] = filter->key_type.family;
@@ -96,7 +134,7 @@ write_head(const BlfFilter *filter, uint8_t *out)
 	memcpy(out, filter->key_type.fields, filter->key_type.nfields);
 	out += filter->key_type.nfields;
 
-	for (uint32_t i = 0; i < filter->nlayers; i++, out += BLF_LAYER_HEAD_BYTES)
+	for (uint32_t i = 0; i < filter->nlayers; i++, out += layer_head_size(blf_is_foreign(filter)))
 	{
 		const BlfLayer *layer = &filter->layers[i];
 
@@ -104,7 +142,9 @@ write_head(const BlfFilter *filter, uint8_t *out)
 		blf_store64(out + AT_USED, layer->used);
 		out[AT_BLOCK_LOG] = layer->geometry.block_log;
 		out[AT_CELL_BITS] = layer->geometry.cell_bits;
-		out[AT_HASHES] = layer->geometry.hashes;
+		blf_store16(out + AT_HASHES, layer->geometry.hashes);
+		if (blf_is_foreign(filter))
+			write_foreign(&layer->foreign, out);
 	}
 	return out;
 }
@@ -164,10 +204,23 @@ is_zero(const uint8_t *bytes, size_t length)
 }
 
 static bool
+foreign_shape_is_valid(const BlfShape *shape)
+{
+	return shape->kind == BLF_PLAIN && shape->counter_bits == 0 && shape->seed == 0 &&
+		   shape->encoding != BLF_ENCODING_NONE && shape->capacity <= BLF_MAX_CAPACITY &&
+		   shape->error_rate >= 0 && shape->error_rate <= 1 &&
+		   shape->expansion <= (blf_format(shape->format)->admit_key ? BLF_MAX_EXPANSION : 0);
+}
+
+static bool
 shape_is_valid(const BlfShape *shape)
 {
 	BlfShape unsized = blf_default_shape(shape->kind);
 
+	if (shape->format != BLF_FORMAT_NATIVE)
+		return foreign_shape_is_valid(shape);
+	if (shape->encoding != BLF_ENCODING_NONE)
+		return false;
 	if (shape->capacity == 0)
 		return blf_shapes_equal(shape, &unsized);
 	return shape->capacity <= BLF_MAX_CAPACITY && blf_error_rate_is_valid(shape->error_rate) &&
@@ -179,6 +232,12 @@ shape_is_valid(const BlfShape *shape)
 static bool
 form_is_valid(const BlfFilter *filter, uint32_t nlayers)
 {
+	if (blf_is_foreign(filter))
+		return filter->tally.length == 0 && nlayers >= 1 &&
+			   nlayers <= (filter->dense && blf_format(filter->shape.format)->admit_key
+							   ? BLF_MAX_LAYERS
+							   : 1) &&
+			   filter->key_type.family == blf_encoding_family(filter->shape.encoding);
 	if (filter->shape.capacity == 0)
 		return nlayers == 0 && !filter->dense;
 	if (filter->dense && filter->shape.kind != BLF_CUCKOO && filter->tally.length > 0)
@@ -204,16 +263,33 @@ geometry_is_valid(const BlfShape *shape, const BlfGeometry *geometry)
 }
 
 static bool
+read_foreign(const BlfFilter *filter, BlfLayer *layer, const uint8_t *in)
+{
+	layer->foreign = (BlfForeignLayer){.modulus = blf_load64(in + AT_MODULUS),
+									   .count = blf_load64(in + AT_LINK_COUNT),
+									   .capacity = blf_load64(in + AT_LINK_CAPACITY),
+									   .error_rate = blf_load_double(in + AT_LINK_ERROR_RATE),
+									   .bits_per_key = blf_load_double(in + AT_LINK_BITS_PER_KEY),
+									   .expansion = blf_load32(in + AT_CHAIN_EXPANSION),
+									   .options = in[AT_CHAIN_OPTIONS],
+									   .modulus_log = in[AT_MODULUS_LOG]};
+
+	return blf_load16(in + AT_FOREIGN_RESERVED) == 0 &&
+		   blf_foreign_layer_is_valid(&filter->shape, layer);
+}
+
+static bool
 read_layer(const BlfFilter *filter, BlfLayer *layer, const uint8_t *in)
 {
 	*layer = (BlfLayer){.geometry = {.blocks = blf_load64(in + AT_BLOCKS),
 									 .block_log = in[AT_BLOCK_LOG],
 									 .cell_bits = in[AT_CELL_BITS],
-									 .hashes = in[AT_HASHES]},
+									 .hashes = blf_load16(in + AT_HASHES)},
 						.used = blf_load64(in + AT_USED)};
 
 	return is_zero(in + AT_LAYER_RESERVED, BLF_LAYER_HEAD_BYTES - AT_LAYER_RESERVED) &&
-		   geometry_is_valid(&filter->shape, &layer->geometry) &&
+		   (blf_is_foreign(filter) ? read_foreign(filter, layer, in)
+								   : geometry_is_valid(&filter->shape, &layer->geometry)) &&
 		   blf_layer_bytes(filter, layer) <= BLF_MAX_VALUE_BYTES &&
 		   layer->used <= (filter->dense ? blf_cell_count(&layer->geometry) : 0);
 }
@@ -240,13 +316,15 @@ read_fixed_head(BlfFilter *filter, const uint8_t *in, uint64_t size, BlfArena *a
 									.expansion = blf_load32(in + AT_EXPANSION),
 									.capacity = blf_load64(in + AT_CAPACITY),
 									.error_rate = blf_load_double(in + AT_ERROR_RATE),
-									.seed = blf_load64(in + AT_SEED)},
+									.seed = blf_load64(in + AT_SEED),
+									.format = in[AT_FORMAT],
+									.encoding = in[AT_ENCODING]},
 						  .dense = in[AT_DENSE],
 						  .arena = arena,
 						  .key_type = {.family = in[AT_FAMILY], .nfields = in[AT_NFIELDS]}};
 
-	if (in[AT_KIND] < BLF_PLAIN || in[AT_KIND] > BLF_CUCKOO || in[AT_SCHEME] != 0 ||
-		in[AT_DENSE] > 1 || blf_load16(in + AT_HEAD_RESERVED) != 0)
+	if (in[AT_KIND] < BLF_PLAIN || in[AT_KIND] > BLF_CUCKOO || in[AT_FORMAT] > BLF_FORMAT_PARQUET ||
+		in[AT_ENCODING] > BLF_ENCODING_BYTES || in[AT_DENSE] > 1 || in[AT_HEAD_RESERVED] != 0)
 		return "It uses a feature that this release does not know.";
 	if (!shape_is_valid(&filter->shape))
 		return "Its shape is impossible.";
@@ -284,7 +362,7 @@ blf_read_head(BlfFilter *filter, const uint8_t *stored, uint64_t size, BlfArena 
 	{
 		BlfLayer *layer = &filter->layers[i];
 
-		if (!read_layer(filter, layer, stored + head_size(filter->key_type.nfields, i)))
+		if (!read_layer(filter, layer, stored + head_size(filter, i)))
 			return "It describes an impossible table.";
 		filter->nlayers++;
 		layer->offset = offset;

@@ -14,10 +14,12 @@
 
 #define BLF_FIXED_HEAD_BYTES 48
 #define BLF_LAYER_HEAD_BYTES 24
+#define BLF_FOREIGN_HEAD_BYTES 48 /* more for each layer in another library's format */
 #define BLF_CHECKSUM_BYTES 8
 
 /* The longest head of a filter that has not grown. */
-#define BLF_MAX_FIRST_HEAD_BYTES (BLF_FIXED_HEAD_BYTES + BLF_MAX_KEY_FIELDS + BLF_LAYER_HEAD_BYTES)
+#define BLF_MAX_FIRST_HEAD_BYTES                                                                   \
+	(BLF_FIXED_HEAD_BYTES + BLF_LAYER_HEAD_BYTES + BLF_FOREIGN_HEAD_BYTES)
 
 /* Fails unless a stored form of this size is allowed. */
 extern void blf_check_size(uint64_t stored_size);

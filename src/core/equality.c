@@ -25,12 +25,16 @@ first_difference(const int *orders, size_t count)
 	return 0;
 }
 
+/* Agrees with blf_shapes_equal(). */
 static int
 compare_shapes(const BlfShape *a, const BlfShape *b)
 {
+	bool native = a->format == BLF_FORMAT_NATIVE;
 	int orders[] = {ORDER(a->kind, b->kind),
-					ORDER(a->capacity, b->capacity),
-					ORDER(a->error_rate, b->error_rate),
+					ORDER(a->format, b->format),
+					ORDER(a->encoding, b->encoding),
+					native ? ORDER(a->capacity, b->capacity) : 0,
+					native ? ORDER(a->error_rate, b->error_rate) : 0,
 					ORDER(a->seed, b->seed),
 					ORDER(a->counter_bits, b->counter_bits),
 					ORDER(a->expansion, b->expansion)};
@@ -39,10 +43,13 @@ compare_shapes(const BlfShape *a, const BlfShape *b)
 }
 
 static int
-compare_geometries(const BlfGeometry *a, const BlfGeometry *b)
+compare_geometries(const BlfLayer *a, const BlfLayer *b)
 {
-	int orders[] = {ORDER(a->blocks, b->blocks), ORDER(a->block_log, b->block_log),
-					ORDER(a->cell_bits, b->cell_bits), ORDER(a->hashes, b->hashes)};
+	int orders[] = {ORDER(a->geometry.blocks, b->geometry.blocks),
+					ORDER(a->geometry.block_log, b->geometry.block_log),
+					ORDER(a->geometry.cell_bits, b->geometry.cell_bits),
+					ORDER(a->geometry.hashes, b->geometry.hashes),
+					ORDER(a->foreign.modulus, b->foreign.modulus)};
 
 	return first_difference(orders, sizeof(orders) / sizeof(orders[0]));
 }
@@ -55,7 +62,7 @@ compare_heads(const BlfFilter *a, const BlfFilter *b)
 	if (order == 0)
 		order = ORDER(a->nlayers, b->nlayers);
 	for (uint32_t i = 0; order == 0 && i < a->nlayers; i++)
-		order = compare_geometries(&a->layers[i].geometry, &b->layers[i].geometry);
+		order = compare_geometries(&a->layers[i], &b->layers[i]);
 	return order;
 }
 
@@ -78,6 +85,8 @@ compare_layers(const BlfFilter *a, const BlfFilter *b, uint32_t layer)
 	if (a->dense && b->dense)
 		return memcmp(a->layers[layer].cells, b->layers[layer].cells,
 					  blf_layer_bytes(a, &a->layers[layer]));
+	if (blf_is_foreign(a))
+		return ORDER(a->layers[layer].used > 0, b->layers[layer].used > 0);
 	while (order == 0)
 	{
 		bool more_in_a = blf_bloom_next_block(a, layer, &in_a);
@@ -138,11 +147,28 @@ hash_tally(const BlfTally *tally, uint64_t seed)
 	return tally->length == 0 ? seed : blf_hash_bytes(tally->entries, blf_tally_bytes(tally), seed);
 }
 
+static uint64_t
+hash_foreign(const BlfFilter *filter)
+{
+	uint64_t hash = filter->shape.format;
+
+	for (uint32_t i = 0; i < filter->nlayers; i++)
+	{
+		const BlfLayer *layer = &filter->layers[i];
+
+		if (layer->used > 0)
+			hash = blf_hash_bytes(layer->cells, blf_layer_bytes(filter, layer), hash);
+	}
+	return hash;
+}
+
 uint64_t
 blf_content_hash(const BlfFilter *filter, BlfArena *scratch)
 {
 	uint64_t hash = blf_hash_integer((int64_t) filter->shape.capacity, filter->shape.seed);
 
+	if (blf_is_foreign(filter))
+		return hash_foreign(filter);
 	if (!blf_is_sized(filter))
 		return hash_tally(&filter->tally, hash);
 	if (filter->shape.kind == BLF_CUCKOO)

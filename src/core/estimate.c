@@ -8,6 +8,7 @@
 #include "core/bloom.h"
 #include "core/cells.h"
 #include "core/cuckoo.h"
+#include "core/formats/format.h"
 #include "core/sizing.h"
 
 typedef struct Estimate
@@ -25,6 +26,8 @@ cuckoo_items(const BlfFilter *filter)
 static double
 keys_in_layer(const BlfFilter *filter, const BlfLayer *layer)
 {
+	if (blf_is_foreign(filter))
+		return blf_foreign_keys(layer);
 	if (!filter->dense)
 		return (double) filter->tally.length;
 	return blf_bloom_keys(&layer->geometry, (double) layer->used);
@@ -54,11 +57,13 @@ estimate(const BlfFilter *filter)
 		{
 			const BlfLayer *layer = &filter->layers[i];
 			double keys = keys_in_layer(filter, layer);
+			double error_rate = blf_is_foreign(filter)
+									? blf_foreign_error_rate(filter, layer)
+									: blf_bloom_error_rate(&layer->geometry, keys);
 
 			/* Keys that earlier layers mistook for repeats never reached this one. */
 			total.keys += keys / (1 - fmin(total.error_rate, BLF_MAX_ERROR_RATE));
-			total.error_rate +=
-				(1 - total.error_rate) * blf_bloom_error_rate(&layer->geometry, keys);
+			total.error_rate += (1 - total.error_rate) * error_rate;
 		}
 	}
 	return total;
@@ -103,6 +108,14 @@ blf_fill(const BlfFilter *filter)
 static bool
 is_within_plan(const BlfFilter *filter)
 {
+	/* Other libraries leave no margin, so a small filter's fill often passes theirs by chance. */
+	if (blf_is_foreign(filter))
+	{
+		double capacity = (double) filter->shape.capacity;
+
+		return capacity == 0 ||
+			   (filter->nlayers == 1 && blf_estimate_keys(filter) <= capacity + sqrt(capacity));
+	}
 	for (uint32_t i = 0; i < filter->nlayers; i++)
 	{
 		const BlfLayer *layer = &filter->layers[i];
@@ -134,7 +147,7 @@ blf_saturated_cells(const BlfFilter *filter)
 	BlfBlockCursor cursor = {0};
 	uint64_t full = 0;
 
-	if (!blf_is_sized(filter))
+	if (!blf_is_sized(filter) || filter->shape.kind != BLF_COUNTING)
 		return 0;
 	geometry = &filter->layers->geometry;
 	while (blf_bloom_next_block(filter, 0, &cursor))

@@ -4,8 +4,10 @@
  */
 #include "core/filter.h"
 #include "core/bloom.h"
+#include "core/cells.h"
 #include "core/codec.h"
 #include "core/cuckoo.h"
+#include "core/formats/format.h"
 #include "core/sizing.h"
 
 /* Longer tallies are slow to search and to insert into, even where they are smaller. */
@@ -31,24 +33,31 @@ start_unsized(BlfFilter *filter, const BlfShape *shape, BlfArena *arena)
 }
 
 static void
-set_geometry(BlfFilter *filter, BlfGeometry geometry)
+set_first_layer(BlfFilter *filter, const BlfLayer *model)
 {
 	filter->layers = blf_alloc(filter->arena, sizeof(BlfLayer));
-	filter->layers[0] = (BlfLayer){.geometry = geometry};
+	filter->layers[0] = (BlfLayer){.geometry = model->geometry, .foreign = model->foreign};
+	filter->layers[0].foreign.count = 0;
 	filter->nlayers = 1;
 }
 
 void
 blf_create(BlfFilter *filter, const BlfShape *shape, BlfArena *arena)
 {
-	start_unsized(filter, shape, arena);
-	if (shape->capacity > 0)
-	{
-		BlfGeometry geometry = blf_plan_layer(shape, 0);
+	BlfLayer layer;
 
-		blf_check_size(BLF_MAX_FIRST_HEAD_BYTES + blf_table_bytes(shape->kind, &geometry));
-		set_geometry(filter, geometry);
+	start_unsized(filter, shape, arena);
+	if (shape->capacity == 0)
+		return;
+	if (blf_is_foreign(filter))
+	{
+		layer = blf_format(shape->format)->plan(&filter->shape);
+		filter->key_type.family = blf_encoding_family(shape->encoding);
 	}
+	else
+		layer = (BlfLayer){.geometry = blf_plan_layer(shape, 0)};
+	blf_check_size(BLF_MAX_FIRST_HEAD_BYTES + blf_layer_bytes(filter, &layer));
+	set_first_layer(filter, &layer);
 }
 
 void
@@ -57,7 +66,7 @@ blf_create_like(BlfFilter *filter, const BlfFilter *model, BlfArena *arena)
 	start_unsized(filter, &model->shape, arena);
 	filter->key_type = model->key_type;
 	if (blf_is_sized(model))
-		set_geometry(filter, model->layers->geometry);
+		set_first_layer(filter, model->layers);
 }
 
 void
@@ -73,10 +82,11 @@ blf_copy(BlfFilter *filter, const BlfFilter *from, BlfArena *arena)
 	for (uint32_t i = 0; i < from->nlayers; i++)
 	{
 		const BlfLayer *original = &from->layers[i];
-		BlfLayer *layer = i == 0 ? filter->layers : blf_append_layer(filter, &original->geometry);
+		BlfLayer *layer = i == 0 ? filter->layers : blf_append_layer(filter, original);
 
 		memcpy(layer->cells, original->cells, blf_layer_bytes(from, original));
 		layer->used = original->used;
+		layer->foreign = original->foreign;
 	}
 }
 
@@ -107,19 +117,28 @@ blf_allocate_table(BlfFilter *filter, BlfLayer *layer)
 }
 
 BlfLayer *
-blf_append_layer(BlfFilter *filter, const BlfGeometry *geometry)
+blf_append_layer(BlfFilter *filter, const BlfLayer *model)
 {
-	BlfLayer layer = {.geometry = *geometry};
+	BlfLayer layer = {.geometry = model->geometry, .foreign = model->foreign};
+	size_t bytes = (filter->nlayers + 1) * sizeof(BlfLayer);
 
 	if (filter->nlayers == BLF_MAX_LAYERS)
 		blf_fail(BLF_TOO_LARGE, "A filter may have at most %d layers.", BLF_MAX_LAYERS);
-	blf_check_size(blf_stored_size(filter) + BLF_LAYER_HEAD_BYTES +
+	blf_check_size(blf_stored_size(filter) + BLF_LAYER_HEAD_BYTES + BLF_FOREIGN_HEAD_BYTES +
 				   blf_layer_bytes(filter, &layer));
 
-	filter->layers = blf_realloc(filter->layers, (filter->nlayers + 1) * sizeof(BlfLayer));
+	filter->layers =
+		filter->layers ? blf_realloc(filter->layers, bytes) : blf_alloc(filter->arena, bytes);
 	blf_allocate_table(filter, &layer);
 	filter->layers[filter->nlayers] = layer;
 	return &filter->layers[filter->nlayers++];
+}
+
+void
+blf_count_used(const BlfFilter *filter, BlfLayer *layer)
+{
+	layer->used =
+		blf_cells_used(layer->cells, blf_layer_bytes(filter, layer), layer->geometry.cell_bits);
 }
 
 bool

@@ -24,6 +24,21 @@
 #define BLF_MIN_SWEPT_BYTES ((size_t) 512 * 1024)
 #define BLF_MAX_SWEPT_BYTES ((size_t) 6 * 1024 * 1024)
 
+/* What a layer in another library's format has besides its geometry. */
+typedef struct BlfForeignLayer
+{
+	uint64_t modulus; /* bit positions are below this */
+
+	/* RedisBloom's record of a link, and of its chain; zero in other formats. */
+	uint64_t count;
+	uint64_t capacity;
+	double error_rate;
+	double bits_per_key;
+	uint32_t expansion;
+	uint8_t options;
+	uint8_t modulus_log;
+} BlfForeignLayer;
+
 typedef struct BlfLayer
 {
 	BlfGeometry geometry;
@@ -32,6 +47,7 @@ typedef struct BlfLayer
 	uint64_t offset;  /* of the table within the stored form */
 	uint8_t *cells;	  /* NULL while sparse, or when only the head has been read */
 	void *allocation; /* NULL if the cells are borrowed */
+	BlfForeignLayer foreign;
 } BlfLayer;
 
 /* Reads parts of a stored form that is not in memory.  A result lasts until the next read. */
@@ -59,6 +75,20 @@ static inline bool
 blf_is_sized(const BlfFilter *filter)
 {
 	return filter->nlayers > 0;
+}
+
+/* Keys reach such a filter as digests, through formats/format.h, and not as hashes. */
+static inline bool
+blf_is_foreign(const BlfFilter *filter)
+{
+	return filter->shape.format != BLF_FORMAT_NATIVE;
+}
+
+static inline bool
+blf_layers_match(const BlfLayer *a, const BlfLayer *b)
+{
+	return blf_geometries_equal(&a->geometry, &b->geometry) &&
+		   a->foreign.modulus == b->foreign.modulus;
 }
 
 static inline uint64_t
@@ -173,7 +203,10 @@ extern void blf_add_tally(BlfFilter *filter, const BlfTally *entries);
 /* Gives a layer a table of zeros. */
 extern void blf_allocate_table(BlfFilter *filter, BlfLayer *layer);
 
-/* Appends an empty layer to a dense filter. */
-extern BlfLayer *blf_append_layer(BlfFilter *filter, const BlfGeometry *geometry);
+/* Appends a layer like the model, but with a table of zeros, to a dense filter. */
+extern BlfLayer *blf_append_layer(BlfFilter *filter, const BlfLayer *model);
+
+/* Brings a Bloom layer's count of used cells up to date. */
+extern void blf_count_used(const BlfFilter *filter, BlfLayer *layer);
 
 #endif

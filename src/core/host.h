@@ -23,7 +23,10 @@ typedef enum BlfFailure
 	BLF_FULL,			  /* a cuckoo table has no room */
 	BLF_NOT_A_PART,		  /* subtracting what was never merged in */
 	BLF_LAYERED,		  /* the operation needs a filter of one layer */
-	BLF_DAMAGED			  /* a stored filter contradicts itself */
+	BLF_DAMAGED,		  /* a stored filter contradicts itself */
+	BLF_BAD_IMPORT,		  /* another library's bytes do */
+	BLF_CHAIN_FULL,		  /* a RedisBloom filter that doesn't scale has no room */
+	BLF_NOT_IN_FORMAT	  /* the operation needs a native filter */
 } BlfFailure;
 
 extern void *blf_alloc(BlfArena *arena, size_t size);

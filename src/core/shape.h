@@ -39,26 +39,55 @@ typedef enum BlfKind
 	BLF_CUCKOO = 3
 } BlfKind;
 
+/* Whose hashing and sizing a plain filter follows.  These numbers are stored. */
+typedef enum BlfFormatId
+{
+	BLF_FORMAT_NATIVE = 0,
+	BLF_FORMAT_GUAVA = 1,
+	BLF_FORMAT_GUAVA_STRATEGY0 = 2,
+	BLF_FORMAT_GO = 3,
+	BLF_FORMAT_REDISBLOOM = 4,
+	BLF_FORMAT_PARQUET = 5,
+	BLF_FORMAT_GUAVA_OLD_RULE /* only in a request, never stored */
+} BlfFormatId;
+
+/* How an application turns keys into bytes for such a filter.  These numbers are stored. */
+typedef enum BlfKeyEncoding
+{
+	BLF_ENCODING_NONE = 0,
+	BLF_ENCODING_INT64LE = 1,
+	BLF_ENCODING_INT32LE = 2,
+	BLF_ENCODING_INT64BE = 3,
+	BLF_ENCODING_INT32BE = 4,
+	BLF_ENCODING_DECIMAL = 5,
+	BLF_ENCODING_UTF8 = 6,
+	BLF_ENCODING_UTF16LE = 7,
+	BLF_ENCODING_BYTES = 8
+} BlfKeyEncoding;
+
 typedef struct BlfShape
 {
 	BlfKind kind;
 	int counter_bits;	/* 0 unless counting */
 	uint32_t expansion; /* 0 unless the filter grows */
-	uint64_t capacity;	/* distinct keys; 0 means unsized */
-	double error_rate;
+	uint64_t capacity;	/* distinct keys; 0 if unsized, or imported and not recorded */
+	double error_rate;	/* 0 if imported and not recorded */
 	uint64_t seed;
+	BlfFormatId format;
+	BlfKeyEncoding encoding;
 } BlfShape;
 
 /*
  * A table is an array of blocks of cells.  In a Bloom filter a cell is a bit
  * or a counter.  In a cuckoo filter a block is a bucket and a cell is a slot.
+ * In other libraries' formats a block is one bit.
  */
 typedef struct BlfGeometry
 {
 	uint64_t blocks;
 	uint8_t block_log; /* a block has 2^block_log cells */
 	uint8_t cell_bits;
-	uint8_t hashes; /* cells a key sets, or buckets it may lie in */
+	uint16_t hashes; /* cells a key sets, or buckets it may lie in */
 } BlfGeometry;
 
 static inline BlfShape
@@ -81,12 +110,15 @@ blf_error_rate_is_valid(double rate)
 	return rate >= BLF_MIN_ERROR_RATE && rate <= BLF_MAX_ERROR_RATE;
 }
 
+/* Other libraries' formats lose capacity and error rate, so there only the geometry counts. */
 static inline bool
 blf_shapes_equal(const BlfShape *a, const BlfShape *b)
 {
 	return a->kind == b->kind && a->counter_bits == b->counter_bits &&
-		   a->expansion == b->expansion && a->capacity == b->capacity &&
-		   a->error_rate == b->error_rate && a->seed == b->seed;
+		   a->expansion == b->expansion && a->seed == b->seed && a->format == b->format &&
+		   a->encoding == b->encoding &&
+		   (a->format != BLF_FORMAT_NATIVE ||
+			(a->capacity == b->capacity && a->error_rate == b->error_rate));
 }
 
 static inline bool

@@ -22,6 +22,10 @@
 #include "core/bytes.h"
 #include "keys/scalar.h"
 #include "keys/types.h"
+#include "options.h"
+
+/* Makes a number that is no bigint too long to be taken for one. */
+#define NUMERIC_TAG "numeric:"
 
 static void
 set_bytes(BlfKeyBytes *result, const void *data, size_t length)
@@ -57,13 +61,19 @@ set_numeric(BlfKeyBytes *result, Numeric number)
 {
 	char *digits = numeric_normalize(number);
 
-	/* The prefix makes it too long to be taken for a bigint's eight bytes. */
 	if (!set_if_bigint(result, digits))
 	{
-		char *tagged = psprintf("numeric:%s", digits);
+		char *tagged = psprintf(NUMERIC_TAG "%s", digits);
 
 		set_bytes(result, tagged, strlen(tagged));
 	}
+}
+
+const char *
+blf_key_digits(const BlfKeyBytes *number)
+{
+	return number->length == sizeof(int64) ? NULL
+										   : (const char *) number->data + strlen(NUMERIC_TAG);
 }
 
 static void
@@ -187,19 +197,6 @@ input_function(BlfFamily family)
 			errhint("Cast the key, as in $1::%s.", name));
 }
 
-/* Some input functions allow surrounding white space, and we allow it for all but bytea. */
-static char *
-trim_white_space(char *string)
-{
-	const char *white_space = " \t\n\r\f\v";
-	size_t length;
-
-	string += strspn(string, white_space);
-	for (length = strlen(string); length > 0 && strchr(white_space, string[length - 1]); length--)
-		string[length - 1] = '\0';
-	return string;
-}
-
 static void
 set_parsed(BlfKeyBytes *result, char *string, BlfFamily family)
 {
@@ -207,8 +204,9 @@ set_parsed(BlfKeyBytes *result, char *string, BlfFamily family)
 	ErrorContextCallback callback = {error_context_stack, explain_parse_error, &family};
 	Datum value;
 
+	/* Only some input functions allow surrounding white space. */
 	if (family != BLF_FAMILY_BYTES)
-		string = trim_white_space(string);
+		string = blf_trim_white_space(string);
 	if (family == BLF_FAMILY_NUMBER && set_if_bigint(result, string))
 		return;
 

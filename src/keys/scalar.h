@@ -12,7 +12,7 @@ typedef struct BlfKeyBytes
 {
 	const uint8 *data;
 	size_t length;
-	uint8 fixed[18];
+	uint8 fixed[24]; /* holds an inet, or a bigint in decimal */
 } BlfKeyBytes;
 
 static inline bool
@@ -23,6 +23,9 @@ blf_family_is_text(BlfFamily family)
 
 /* The type is a base type that is of the family, or is text, which is parsed. */
 extern void blf_scalar_bytes(Datum key, Oid type, BlfFamily family, BlfKeyBytes *result);
+
+/* The decimal text of a number, or NULL if its bytes are those of a bigint. */
+extern const char *blf_key_digits(const BlfKeyBytes *number);
 
 /* A key of a text type, as a C string in the database's encoding. */
 extern char *blf_key_cstring(Datum key, Oid type);

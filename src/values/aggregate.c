@@ -9,7 +9,8 @@
 
 #include "nodes/execnodes.h"
 
-#include "keys/reader.h"
+#include "keys/encoding.h"
+#include "options.h"
 #include "values/aggregate.h"
 #include "values/cache.h"
 #include "values/shape.h"
@@ -116,7 +117,11 @@ choose_mode(const BlfFilter *model, bool is_partial, bool is_moving)
 {
 	if (is_moving)
 		return BLF_BUILD_REVERSIBLE;
-	return is_partial && model->shape.expansion > 0 ? BLF_BUILD_GATHERED : BLF_BUILD_DIRECT;
+
+	/* Where a key goes, or whether it is refused, must not depend on which worker saw it. */
+	if (is_partial && (model->shape.expansion > 0 || model->shape.format == BLF_FORMAT_REDISBLOOM))
+		return BLF_BUILD_GATHERED;
+	return BLF_BUILD_DIRECT;
 }
 
 /* "site" is NULL when there were no rows. */
@@ -205,7 +210,17 @@ advance(FunctionCallInfo fcinfo, BlfKind kind, bool is_moving)
 
 	if (unlikely(PG_ARGISNULL(STATE_ARGUMENT) || site->request_can_vary))
 		builder = apply_request(fcinfo, site, kind, is_moving);
-	if (!PG_ARGISNULL(KEY_ARGUMENT))
+	if (PG_ARGISNULL(KEY_ARGUMENT))
+		PG_RETURN_POINTER(builder);
+
+	if (unlikely(blf_is_foreign(&builder->filter)))
+	{
+		BlfDigest digest =
+			blf_digest_new_key(&site->keys, PG_GETARG_DATUM(KEY_ARGUMENT), &builder->filter.shape);
+
+		blf_builder_add_digest(builder, &digest);
+	}
+	else
 		blf_builder_add(builder,
 						blf_hash_new_key(&site->keys, PG_GETARG_DATUM(KEY_ARGUMENT),
 										 &builder->filter.key_type, builder->filter.shape.seed));

@@ -12,8 +12,9 @@
 
 #include "core/codec.h"
 #include "core/estimate.h"
-#include "keys/types.h"
+#include "keys/encoding.h"
 #include "values/cache.h"
+#include "values/shape.h"
 
 #define MAX_COLUMNS 20
 
@@ -35,6 +36,12 @@ static void
 put(Row *row, Datum value)
 {
 	put_if(row, true, value);
+}
+
+static void
+put_text(Row *row, const char *string)
+{
+	put_if(row, string != NULL, string ? CStringGetTextDatum(string) : (Datum) 0);
 }
 
 static Datum
@@ -63,17 +70,18 @@ static void
 put_common_columns(Row *row, const BlfFilter *filter)
 {
 	bool sized = blf_is_sized(filter);
+	bool requested = filter->shape.capacity > 0;
 	bool typed = filter->key_type.family != BLF_FAMILY_NONE;
 
-	put_if(row, sized, Int64GetDatum((int64) filter->shape.capacity));
-	put_if(row, sized, Float8GetDatum(filter->shape.error_rate));
+	put_if(row, requested, Int64GetDatum((int64) filter->shape.capacity));
+	put_if(row, requested, Float8GetDatum(filter->shape.error_rate));
 	put_if(row, typed, ObjectIdGetDatum(blf_family_type(filter->key_type.family)));
 	put(row, Int64GetDatum((int64) blf_stored_size(filter) + BLF_CHECKSUM_BYTES));
 	put(row, Int32GetDatum((int32) filter->nlayers));
 	put(row, Float8GetDatum(blf_fill(filter)));
 	put(row, cardinality(filter));
 	put(row, Float8GetDatum(blf_estimate_error_rate(filter)));
-	put_if(row, typed, CStringGetTextDatum(blf_key_type_name(&filter->key_type)));
+	put_text(row, typed ? blf_key_type_name(&filter->key_type) : NULL);
 	put(row, Int64GetDatum((int64) filter->shape.seed));
 	put_if(row, sized, Int64GetDatum((int64) dense_size(filter)));
 }
@@ -98,6 +106,8 @@ BLF_FUNCTION(blf_value_info)
 		case BLF_PLAIN:
 			put_if(&row, sized, Int32GetDatum(geometry.hashes));
 			put(&row, Int32GetDatum((int32) filter->shape.expansion));
+			put_text(&row, blf_format_name(filter->shape.format));
+			put_text(&row, blf_encoding_name(filter->shape.encoding));
 			break;
 		case BLF_CUCKOO:
 			put_if(&row, sized, Int32GetDatum(geometry.cell_bits));

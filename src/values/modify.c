@@ -12,6 +12,7 @@
 #include "core/codec.h"
 #include "core/estimate.h"
 #include "keys/array.h"
+#include "keys/encoding.h"
 #include "values/cache.h"
 #include "values/shape.h"
 
@@ -22,8 +23,10 @@ make_empty(FunctionCallInfo fcinfo, BlfKind kind)
 	BlfShape shape = blf_read_shape(kind, fcinfo->args, &key_type);
 	BlfFilter filter;
 
+	if (kind == BLF_PLAIN)
+		blf_read_format_options(&shape, &key_type, fcinfo->args[5], fcinfo->args[6]);
 	blf_create(&filter, &shape, blf_current_arena());
-	filter.key_type = key_type;
+	blf_key_type_learn(&filter.key_type, &key_type);
 	return blf_filter_get_datum(&filter);
 }
 
@@ -108,6 +111,35 @@ finish_adding(BlfExpanded *expanded, bool was_overfilled)
 	return blf_expanded_get_datum(expanded);
 }
 
+static void
+add_key(BlfFilter *filter, BlfKeyReader *reader, Datum key)
+{
+	if (blf_is_foreign(filter))
+	{
+		BlfDigest digest = blf_digest_new_key(reader, key, &filter->shape);
+
+		blf_foreign_add(filter, &digest);
+	}
+	else
+		blf_add(filter, blf_hash_new_key(reader, key, &filter->key_type, filter->shape.seed));
+}
+
+static void
+add_keys(BlfFilter *filter, BlfArrayReader *reader, ArrayType *keys)
+{
+	if (blf_is_foreign(filter))
+	{
+		BlfKeyCursor cursor;
+
+		blf_start_keys(&cursor, reader, keys);
+		while (blf_next_key(&cursor))
+			add_key(filter, &reader->element, cursor.key);
+	}
+	else
+		blf_add_many(filter, blf_hash_keys(reader, keys, &filter->key_type, filter->shape.seed),
+					 blf_array_key_count(keys));
+}
+
 BLF_FUNCTION(blf_value_add)
 {
 	BlfExpanded *expanded;
@@ -120,8 +152,7 @@ BLF_FUNCTION(blf_value_add)
 	expanded = filter_to_add_to(fcinfo);
 	filter = &expanded->filter;
 	was_overfilled = blf_is_overfilled(filter);
-	blf_add(filter, blf_hash_new_key(key_reader(fcinfo), PG_GETARG_DATUM(1), &filter->key_type,
-									 filter->shape.seed));
+	add_key(filter, key_reader(fcinfo), PG_GETARG_DATUM(1));
 	return finish_adding(expanded, was_overfilled);
 }
 
@@ -138,9 +169,7 @@ BLF_FUNCTION(blf_value_add_all)
 	expanded = filter_to_add_to(fcinfo);
 	filter = &expanded->filter;
 	was_overfilled = blf_is_overfilled(filter);
-	blf_add_many(filter,
-				 blf_hash_keys(array_reader(fcinfo), keys, &filter->key_type, filter->shape.seed),
-				 blf_array_key_count(keys));
+	add_keys(filter, array_reader(fcinfo), keys);
 	return finish_adding(expanded, was_overfilled);
 }
 

@@ -13,11 +13,13 @@
 #include "values/datum.h"
 #include "values/shape.h"
 
-/* The stored forms of the builder's filters follow.  It never leaves this server. */
+/* The builder's digests and the stored forms of its filters follow.  It never leaves this server.
+ */
 typedef struct SerialHead
 {
 	BlfBuildMode mode;
 	double error_rate;
+	uint64 digest_bytes;
 	uint64 filter_size;
 	uint64 gathered_size;
 } SerialHead;
@@ -34,10 +36,11 @@ BLF_FUNCTION(blf_agg_serialize)
 	memset(&head, 0, sizeof(head));
 	head.mode = builder->mode;
 	head.error_rate = builder->error_rate;
+	head.digest_bytes = builder->digests.length * sizeof(*builder->digests.pairs);
 	head.filter_size = blf_stored_size(&builder->filter);
 	head.gathered_size = builder->gathered ? blf_stored_size(builder->gathered) : 0;
 
-	size = VARHDRSZ + sizeof(head) + head.filter_size + head.gathered_size;
+	size = VARHDRSZ + sizeof(head) + head.digest_bytes + head.filter_size + head.gathered_size;
 	if (!AllocSizeIsValid(size))
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("too many distinct keys to gather in a parallel worker"),
@@ -48,9 +51,13 @@ BLF_FUNCTION(blf_agg_serialize)
 	SET_VARSIZE(result, size);
 	out = (uint8 *) VARDATA(result);
 	memcpy(out, &head, sizeof(head));
-	blf_write(&builder->filter, out + sizeof(head));
+	out += sizeof(head);
+	if (head.digest_bytes > 0)
+		memcpy(out, builder->digests.pairs, head.digest_bytes);
+	out += head.digest_bytes;
+	blf_write(&builder->filter, out);
 	if (builder->gathered)
-		blf_write(builder->gathered, out + sizeof(head) + head.filter_size);
+		blf_write(builder->gathered, out + head.filter_size);
 	PG_RETURN_BYTEA_P(result);
 }
 
@@ -74,7 +81,13 @@ BLF_FUNCTION(blf_agg_deserialize)
 	memcpy(&head, in, sizeof(head));
 	*builder = (BlfBuilder){.mode = head.mode, .error_rate = head.error_rate};
 
-	in = open_part(&builder->filter, in + sizeof(head), head.filter_size);
+	in += sizeof(head);
+
+	/* The argument need not be aligned. */
+	builder->digests.pairs = memcpy(palloc(head.digest_bytes), in, head.digest_bytes);
+	builder->digests.length = head.digest_bytes / sizeof(*builder->digests.pairs);
+
+	in = open_part(&builder->filter, in + head.digest_bytes, head.filter_size);
 	if (head.gathered_size > 0)
 	{
 		builder->gathered = palloc(sizeof(BlfFilter));

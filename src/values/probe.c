@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "keys/array.h"
+#include "keys/encoding.h"
 #include "values/cache.h"
 
 typedef struct ProbeSite
@@ -40,46 +41,38 @@ make_site(FunctionCallInfo fcinfo, int filter_argument, BlfNeed need)
 	return site;
 }
 
-BLF_SPECIALIZED const BlfFilter *
-open_probe(FunctionCallInfo fcinfo, int filter_argument, BlfNeed need, uint64 *hash)
+BLF_SPECIALIZED uint64
+probe(FunctionCallInfo fcinfo, int filter_argument, BlfNeed need)
 {
 	ProbeSite *site = fcinfo->flinfo->fn_extra;
+	Datum key = PG_GETARG_DATUM(1 - filter_argument);
 	const BlfFilter *filter;
+	uint64 hash;
 
 	if (unlikely(!site))
 		site = make_site(fcinfo, filter_argument, need);
 	filter = blf_cache_open(&site->cache, PG_GETARG_DATUM(filter_argument), 1);
 	blf_keep_warm(filter, &site->sweep);
-	*hash = blf_hash_key(&site->keys, PG_GETARG_DATUM(1 - filter_argument), &filter->key_type,
-						 filter->shape.seed);
-	return filter;
-}
+	if (unlikely(blf_is_foreign(filter)))
+		return blf_foreign_contains_key(filter, &site->keys, key);
 
-BLF_SPECIALIZED bool
-contains(FunctionCallInfo fcinfo, int filter_argument)
-{
-	uint64 hash;
-	const BlfFilter *filter = open_probe(fcinfo, filter_argument, BLF_NEED_MEMBERSHIP, &hash);
-
-	return blf_contains(filter, hash);
+	hash = blf_hash_key(&site->keys, key, &filter->key_type, filter->shape.seed);
+	return need == BLF_NEED_COUNTS ? blf_count(filter, hash) : blf_contains(filter, hash);
 }
 
 BLF_FUNCTION(blf_value_contains)
 {
-	PG_RETURN_BOOL(contains(fcinfo, 0));
+	PG_RETURN_BOOL(probe(fcinfo, 0, BLF_NEED_MEMBERSHIP));
 }
 
 BLF_FUNCTION(blf_value_contained)
 {
-	PG_RETURN_BOOL(contains(fcinfo, 1));
+	PG_RETURN_BOOL(probe(fcinfo, 1, BLF_NEED_MEMBERSHIP));
 }
 
 BLF_FUNCTION(blf_value_count)
 {
-	uint64 hash;
-	const BlfFilter *filter = open_probe(fcinfo, 0, BLF_NEED_COUNTS, &hash);
-
-	PG_RETURN_INT64((int64) blf_count(filter, hash));
+	PG_RETURN_INT64((int64) probe(fcinfo, 0, BLF_NEED_COUNTS));
 }
 
 static ArrayProbeSite *
@@ -105,12 +98,24 @@ probe_array(FunctionCallInfo fcinfo)
 	ArrayType *keys = blf_read_array(&site->keys, PG_GETARG_DATUM(1));
 	size_t count = blf_array_key_count(keys);
 	const BlfFilter *filter = blf_cache_open(&site->cache, PG_GETARG_DATUM(0), count);
-	BlfKeyType key_type = filter->key_type;
-	uint64 *hashes = blf_hash_keys(&site->keys, keys, &key_type, filter->shape.seed);
 	Answers answers = {keys, palloc(count * sizeof(bool)), count};
 
-	blf_contains_many(filter, hashes, count, answers.found);
-	pfree(hashes);
+	if (blf_is_foreign(filter))
+	{
+		BlfKeyCursor cursor;
+
+		blf_start_keys(&cursor, &site->keys, keys);
+		for (size_t i = 0; blf_next_key(&cursor); i++)
+			answers.found[i] = blf_foreign_contains_key(filter, &site->keys.element, cursor.key);
+	}
+	else
+	{
+		BlfKeyType key_type = filter->key_type;
+		uint64 *hashes = blf_hash_keys(&site->keys, keys, &key_type, filter->shape.seed);
+
+		blf_contains_many(filter, hashes, count, answers.found);
+		pfree(hashes);
+	}
 	return answers;
 }
 

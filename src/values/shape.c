@@ -12,7 +12,8 @@
 
 #include "core/algebra.h"
 #include "core/estimate.h"
-#include "keys/types.h"
+#include "keys/encoding.h"
+#include "options.h"
 #include "values/shape.h"
 
 const char *
@@ -21,13 +22,10 @@ blf_kind_name(BlfKind kind)
 	return kind == BLF_COUNTING ? "cbf" : kind == BLF_PLAIN ? "bf" : "cf";
 }
 
-Datum
-blf_required(NullableDatum argument, const char *name)
+const char *
+blf_format_name(BlfFormatId format)
 {
-	if (argument.isnull)
-		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("%s must not be NULL", name),
-				errhint("Pass a value for %s.", name));
-	return argument.value;
+	return format == BLF_FORMAT_NATIVE ? "native" : blf_format(format)->name;
 }
 
 static double
@@ -122,6 +120,51 @@ blf_read_shape(BlfKind kind, const NullableDatum *arguments, BlfKeyType *key_typ
 	return shape;
 }
 
+BlfFormatId
+blf_read_format(NullableDatum name, bool *is_json)
+{
+	const int go_json = BLF_FORMAT_GUAVA_OLD_RULE + 1;
+	const char *choices[BLF_FORMAT_GUAVA_OLD_RULE + 2];
+	int choice;
+
+	for (int i = 0; i < go_json; i++)
+		choices[i] = i == BLF_FORMAT_GUAVA_STRATEGY0 ? NULL : blf_format_name(i);
+	choices[go_json] = "go-json";
+
+	choice = blf_read_choice(name, "format", choices, lengthof(choices));
+	*is_json = choice == go_json;
+	return *is_json ? BLF_FORMAT_GO : choice;
+}
+
+static void
+refuse_option(const BlfShape *shape, const char *option)
+{
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("format \"%s\" has no %s", blf_format_name(shape->format), option),
+			errhint("Leave out %s, or choose another format.", option));
+}
+
+void
+blf_read_format_options(BlfShape *shape, const BlfKeyType *key_type, NullableDatum format,
+						NullableDatum encoding)
+{
+	bool is_json;
+
+	shape->format = blf_read_format(format, &is_json);
+	if (shape->format == BLF_FORMAT_NATIVE)
+	{
+		if (!encoding.isnull)
+			refuse_option(shape, "key_encoding");
+		return;
+	}
+	shape->encoding = blf_read_encoding(encoding);
+	blf_check_encodable(shape->encoding, key_type);
+	if (shape->seed != 0)
+		refuse_option(shape, "seed");
+	if (shape->expansion != 0 && !blf_format(shape->format)->admit_key)
+		refuse_option(shape, "expansion");
+}
+
 static const char *
 describe_shape(const BlfFilter *filter)
 {
@@ -130,6 +173,11 @@ describe_shape(const BlfFilter *filter)
 
 	if (!blf_is_sized(filter))
 		return psprintf("an unsized %s (seed 0)", blf_kind_name(shape->kind));
+	if (blf_is_foreign(filter))
+		return psprintf(
+			"a bf (format %s, key_encoding %s, " UINT64_FORMAT " bits, %d hashes, expansion %u)",
+			blf_format_name(shape->format), blf_encoding_name(shape->encoding),
+			filter->layers->foreign.modulus, filter->layers->geometry.hashes, shape->expansion);
 
 	initStringInfo(&text);
 	appendStringInfo(&text, "a %s (capacity " UINT64_FORMAT ", error_rate %s, seed " INT64_FORMAT,
@@ -155,12 +203,15 @@ blf_require_matching(const BlfFilter *a, const BlfFilter *b)
 					   blf_key_type_name(&a->key_type), blf_key_type_name(&b->key_type)),
 				errhint("Cast the keys to one type when building the filters."));
 	if (mismatch == BLF_SHAPES_DIFFER)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("cannot combine filters of different shapes"),
-				errdetail("One is %s, and the other is %s.", describe_shape(a), describe_shape(b)),
-				errhint("Build both with one capacity and error rate, as in %s_agg(key, 1e6), "
-						"or build one like the other with %s_agg_like(key, %s_clear(other)).",
-						name, name, name));
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("cannot combine filters of different shapes"),
+			errdetail("One is %s, and the other is %s.", describe_shape(a), describe_shape(b)),
+			blf_is_foreign(a) || blf_is_foreign(b)
+				? errhint("Build one like the other, with bf_agg_like(key, bf_clear(other)).")
+				: errhint("Build both with one capacity and error rate, as in %s_agg(key, 1e6), "
+						  "or build one like the other with %s_agg_like(key, %s_clear(other)).",
+						  name, name, name));
 }
 
 bool

@@ -24,14 +24,20 @@
 /* The SQL type's name, which starts the names of its functions too. */
 extern const char *blf_kind_name(BlfKind kind);
 
-/* The argument, or an error that names it if it is NULL. */
-extern Datum blf_required(NullableDatum argument, const char *name);
+extern const char *blf_format_name(BlfFormatId format);
 
 /* Checks a capacity and an error rate.  A NULL capacity leaves the shape unsized. */
 extern BlfShape blf_read_size(BlfKind kind, NullableDatum capacity, NullableDatum error_rate);
 
 /* Reads capacity, error_rate, key_type, seed, and counter_bits or expansion, in that order. */
 extern BlfShape blf_read_shape(BlfKind kind, const NullableDatum *arguments, BlfKeyType *key_type);
+
+/* "go-json" is the Go format, and sets the flag. */
+extern BlfFormatId blf_read_format(NullableDatum name, bool *is_json);
+
+/* Completes the shape of a plain filter. */
+extern void blf_read_format_options(BlfShape *shape, const BlfKeyType *key_type,
+									NullableDatum format, NullableDatum encoding);
 
 /* Raises an error that shows both shapes, unless the filters can be combined. */
 extern void blf_require_matching(const BlfFilter *a, const BlfFilter *b);

@@ -1,0 +1,25 @@
+/*
+ * encoding.h
+ *	  Keys as the applications that use other libraries' filters turn them into bytes.
+ */
+#ifndef BLF_KEYS_ENCODING_H
+#define BLF_KEYS_ENCODING_H
+
+#include "core/formats/format.h"
+#include "keys/reader.h"
+
+extern const char *blf_encoding_name(BlfKeyEncoding encoding);
+
+/* Reads a key_encoding argument.  NULL is an error too. */
+extern BlfKeyEncoding blf_read_encoding(NullableDatum name);
+
+/* Raises an error unless the encoding takes keys of this type. */
+extern void blf_check_encodable(BlfKeyEncoding encoding, const BlfKeyType *key_type);
+
+/* For a key that is being added: one that doesn't fit the encoding is an error. */
+extern BlfDigest blf_digest_new_key(BlfKeyReader *reader, Datum key, const BlfShape *shape);
+
+/* A key that doesn't fit the encoding can't have been added. */
+extern bool blf_foreign_contains_key(const BlfFilter *filter, BlfKeyReader *reader, Datum key);
+
+#endif

@@ -1,0 +1,33 @@
+# shellcheck shell=bash disable=SC2034 # used by the scripts that source this
+# Guava, the JDBC driver and Go's Bloom filter library, as Debian packages them.
+
+guava_jar=/usr/share/java/guava.jar
+jdbc_jar=/usr/share/java/postgresql.jar
+java_libraries=$guava_jar:$jdbc_jar
+
+go_path=/usr/share/gocode
+go_bloom=github.com/bits-and-blooms/bloom
+
+need_java() {
+	need_program javac default-jdk-headless
+	need_file "$guava_jar" libguava-java
+	need_file "$jdbc_jar" libpostgresql-jdbc-java
+}
+
+need_go() {
+	need_program go golang-go
+	need_file "$go_path/src/$go_bloom" golang-github-willf-bloom-dev
+}
+
+# use_debian_go DIR: without modules, Go takes libraries from GOPATH and downloads
+# nothing. It then needs the import path's /v3 as a directory, which DIR supplies.
+use_debian_go() {
+	mkdir -p "$1/src/$go_bloom"
+	ln -s "$go_path/src/$go_bloom" "$1/src/$go_bloom/v3"
+	export GO111MODULE=off GOPATH=$1:$go_path GOCACHE=$1/cache GOFLAGS='' CGO_ENABLED=0
+}
+
+# For a server that was started after need_tcp. The driver reads $PGPASSFILE.
+jdbc_url() {
+	echo "jdbc:postgresql://127.0.0.1:$PGPORT/$PGDATABASE?user=$PGUSER"
+}

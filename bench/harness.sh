@@ -2,7 +2,8 @@
 # Timing and reporting for the benchmarks.
 #
 # A section is a file sections/NAME.sh that defines bench_NAME, which is called
-# with each filter type, and optionally need_NAME, to ask for packages.
+# with each filter type, or else bench_NAME_once. It may also define need_NAME,
+# to ask for packages.
 #
 # Machines are noisy, so a time means little except beside a floor or a peer.
 # The contenders of a race take turns, and so meet the same noise.

@@ -89,6 +89,13 @@ plan(BlfShape *shape)
 	return plan_link(capacity, shape->error_rate / 2, options, shape->expansion);
 }
 
+/* Every link's rate must pass, so that a next link never has a rate of zero. */
+static bool
+can_halve(double error_rate)
+{
+	return error_rate / 2 > 0;
+}
+
 static BlfLayer *
 admit_key(BlfFilter *filter)
 {
@@ -102,6 +109,9 @@ admit_key(BlfFilter *filter)
 		if (filter->shape.expansion == 0)
 			blf_fail(BLF_CHAIN_FULL, "Its capacity is %" PRIu64 ", and it does not scale.",
 					 link->capacity);
+		if (!can_halve(link->error_rate / 2))
+			blf_fail(BLF_CHAIN_FULL, "It has %u links, and their error rate cannot halve again.",
+					 filter->nlayers);
 		next = plan_link((double) link->capacity * filter->shape.expansion, link->error_rate / 2,
 						 link->options, link->expansion);
 		last = blf_append_layer(filter, &next);
@@ -132,14 +142,14 @@ modulus_of(const BlfLayer *layer)
 	return log == 0 ? layer->geometry.blocks : log < 64 ? UINT64_C(1) << log : 0;
 }
 
-/* Written so that NaN fails.  A rate too small to halve could not grow. */
+/* Written so that NaN fails. */
 static bool
 layer_is_valid(const BlfLayer *layer)
 {
 	const BlfForeignLayer *link = &layer->foreign;
 
 	return layer->geometry.blocks % 8 == 0 && link->modulus == modulus_of(layer) &&
-		   link->error_rate / 2 > 0 && link->error_rate < 1 &&
+		   can_halve(link->error_rate) && link->error_rate < 1 &&
 		   ceil(LN2 * link->bits_per_key) == layer->geometry.hashes && link->capacity >= 1 &&
 		   link->capacity <= BLF_MAX_CAPACITY && link->count <= BLF_MAX_CAPACITY &&
 		   link->options <= ALL_OPTIONS && (link->options & OPTION_64_BIT_HASH) &&

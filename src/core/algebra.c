@@ -43,10 +43,14 @@ blf_compare_shapes(const BlfFilter *a, const BlfFilter *b)
 
 /* RedisBloom counts a link's keys.  Two links may share some, so the fill has a say. */
 static uint64_t
-count_after_union(const BlfLayer *merged, uint64_t a, uint64_t b)
+count_after_union(const BlfLayer *merged, const BlfLayer *ours, const BlfLayer *theirs)
 {
-	if (a == 0 || b == 0)
-		return a + b;
+	uint64_t a = ours->foreign.count;
+	uint64_t b = theirs->foreign.count;
+
+	/* Redis does not count a key that sets no new bit. */
+	if (merged->used == blf_max(ours->used, theirs->used))
+		return blf_max(a, b);
 	return blf_min(blf_min(a + b, BLF_MAX_CAPACITY),
 				   blf_max(blf_max(a, b), (uint64_t) blf_foreign_keys(merged)));
 }
@@ -57,8 +61,8 @@ add_tables(BlfFilter *into, const BlfFilter *from)
 	for (uint32_t i = 0; i < from->nlayers; i++)
 	{
 		const BlfLayer *theirs = &from->layers[i];
-		uint64_t our_count = i < into->nlayers ? into->layers[i].foreign.count : 0;
 		BlfLayer *ours = i < into->nlayers ? &into->layers[i] : blf_append_layer(into, theirs);
+		BlfLayer before = *ours;
 
 		/* Turning dense can grow a layer that the caller had no chance to compare. */
 		if (!blf_layers_match(ours, theirs))
@@ -66,7 +70,7 @@ add_tables(BlfFilter *into, const BlfFilter *from)
 		blf_cells_add(ours->cells, theirs->cells, blf_layer_bytes(into, ours),
 					  ours->geometry.cell_bits);
 		blf_count_used(into, ours);
-		ours->foreign.count = count_after_union(ours, our_count, theirs->foreign.count);
+		ours->foreign.count = count_after_union(ours, &before, theirs);
 	}
 }
 

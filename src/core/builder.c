@@ -222,6 +222,10 @@ blf_builder_result(BlfBuilder *builder, BlfArena *arena)
 
 	if (builder->gathered)
 		blf_add_gathered(result, builder->gathered);
+
+	/* A chain depends on the order of adds, which must not be that of the workers. */
+	if (builder->digests.length > 0)
+		drop_repeats(&builder->digests);
 	for (size_t i = 0; i < builder->digests.length; i++)
 	{
 		const uint64_t *pair = builder->digests.pairs[i];

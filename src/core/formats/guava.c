@@ -104,7 +104,8 @@ import(BlfFilter *filter, const uint8_t *data, size_t size)
 		blf_fail(BLF_BAD_IMPORT, "It is too short to hold Guava's header.");
 	if (data[0] > 1)
 		blf_fail(BLF_BAD_IMPORT, "Its strategy is %d, and Guava has only 0 and 1.", data[0]);
-	blf_check_hash_count(data[1]);
+	if (data[1] == 0)
+		blf_fail(BLF_BAD_IMPORT, "Its hash count is 0.");
 	words = __builtin_bswap32(blf_load32(data + 2));
 	if (words == 0 || words > INT32_MAX)
 		blf_fail(BLF_BAD_IMPORT, "Its count of words is not positive.");

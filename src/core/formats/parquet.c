@@ -34,7 +34,7 @@ plan(BlfShape *shape)
 	return blf_foreign_layer(bits, WORDS_PER_BLOCK);
 }
 
-static BlfDigest
+static __attribute__((nonnull)) BlfDigest
 digest(const uint8_t *key, size_t length)
 {
 	return (BlfDigest){{XXH64(key, length, 0)}};

@@ -1,0 +1,316 @@
+/*
+ * test_formats.c
+ *	  Other libraries' formats: their hashes, and damaged bytes.
+ *
+ * Every buffer has its exact size, so that a sanitizer sees a stray access.
+ */
+#include "core/algebra.h"
+#include "core/codec.h"
+#include "core/equality.h"
+#include "core/estimate.h"
+#include "core/formats/murmur.h"
+#include "core/formats/redisbloom.h"
+#include "support/filters.h"
+
+#define KEYS 20
+#define MAX_CHUNKS 8
+
+/* A few changed bytes can ask for a table of 500 MiB. */
+#define ALLOCATION_LIMIT (1 << 16)
+
+static const BlfFormatId formats[] = {BLF_FORMAT_GUAVA, BLF_FORMAT_GO, BLF_FORMAT_REDISBLOOM,
+									  BLF_FORMAT_PARQUET};
+
+/* What a library would read.  Only RedisBloom has more than one chunk. */
+typedef struct Export
+{
+	BlfFormatId format;
+	BlfChunk chunks[MAX_CHUNKS];
+	size_t count;
+	BlfFilter imported;
+} Export;
+
+typedef struct Pair
+{
+	BlfFilter *suspect;
+	const BlfFilter *original;
+} Pair;
+
+static uint8_t *
+exact_copy(const void *data, size_t size)
+{
+	return memcpy(blf_alloc(arena, size), data, size);
+}
+
+static BlfDigest
+digest_of(const BlfFilter *filter, uint64_t key)
+{
+	uint8_t bytes[8];
+
+	blf_store64(bytes, key);
+	return blf_format(filter->shape.format)->digest(bytes, sizeof(bytes));
+}
+
+static void
+add_and_find(BlfFilter *filter, uint64_t key)
+{
+	BlfDigest digest = digest_of(filter, key);
+
+	blf_foreign_add(filter, &digest);
+	CHECK(blf_foreign_contains(filter, &digest));
+}
+
+static BlfFilter *
+foreign_filter(BlfFormatId format, BlfShape shape, uint64_t keys)
+{
+	BlfFilter *filter = blf_alloc(arena, sizeof(BlfFilter));
+
+	shape.format = format;
+	shape.encoding = BLF_ENCODING_INT64LE;
+	blf_create(filter, &shape, arena);
+	for (uint64_t key = 0; key < keys; key++)
+		add_and_find(filter, key);
+	return filter;
+}
+
+static BlfFilter *
+sample(BlfFormatId format, uint64_t keys)
+{
+	return foreign_filter(
+		format, format == BLF_FORMAT_REDISBLOOM ? growing(4, 0.01, 2) : plain(KEYS, 0.01), keys);
+}
+
+static Export
+export_of(const BlfFilter *filter)
+{
+	const BlfFormat *format = blf_format(filter->shape.format);
+	Export result = {.format = filter->shape.format};
+	BlfChunk chunk = {0};
+
+	if (format->export)
+	{
+		size_t size = format->export_size(filter->layers);
+		uint8_t *data = blf_alloc(arena, size);
+
+		format->export(filter->layers, data);
+		result.chunks[result.count++] = (BlfChunk){0, data, size};
+		return result;
+	}
+	while (blf_redisbloom_next_chunk(filter, &chunk, arena))
+	{
+		CHECK(result.count < MAX_CHUNKS);
+		result.chunks[result.count++] =
+			(BlfChunk){chunk.iterator, exact_copy(chunk.data, chunk.size), chunk.size};
+	}
+	CHECK(result.count > 0);
+	return result;
+}
+
+static void
+import(void *argument)
+{
+	Export *from = argument;
+
+	if (from->format == BLF_FORMAT_REDISBLOOM)
+		blf_redisbloom_load(&from->imported, from->chunks, from->count, BLF_ENCODING_INT64LE,
+							arena);
+	else
+		blf_import(&from->imported, from->format, BLF_ENCODING_INT64LE, from->chunks->data,
+				   from->chunks->size, arena);
+}
+
+static void
+use(void *argument)
+{
+	const Pair *pair = argument;
+	BlfFilter *filter = pair->suspect;
+
+	blf_estimate_keys(filter);
+	blf_is_overfilled(filter);
+	blf_content_hash(filter, arena);
+	blf_compare(filter, pair->original, arena);
+	if (blf_compare_shapes(filter, pair->original) == BLF_MATCHING)
+	{
+		try_combine(blf_union, copy_of(filter), pair->original);
+		try_combine(blf_intersect, copy_of(filter), pair->original);
+	}
+	export_of(dense_copy_of(filter));
+	for (uint64_t key = KEYS - 2; key < KEYS + 12; key++)
+		add_and_find(filter, key);
+}
+
+static void
+hashes_match_their_check_values(void)
+{
+	const struct
+	{
+		const char *text;
+		uint64_t murmur3[2];
+		uint64_t murmur2[2];
+	} cases[] = {
+		{"", {0, 0}, {0x1ab11ea5a7b2c56e, 0xbbddcb5ab56dd547}},
+		{"hello",
+		 {0xcbd8a7b341bd9b02, 0x5b1e906a48ae1d19},
+		 {0x5ba5b8a59803e699, 0xa7d451d588a0c2a4}},
+		{"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJK",
+		 {0xb56d29ad141f989c, 0x65b27281a8f2c1f1},
+		 {0xebc511e9adf7ea22, 0x56ee55d0465b25aa}},
+	};
+
+	for (size_t i = 0; i < lengthof(cases); i++)
+	{
+		size_t length = strlen(cases[i].text);
+		const uint8_t *data = exact_copy(cases[i].text, length);
+		uint64_t hash[2];
+
+		set_case("\"%s\"", cases[i].text);
+		blf_murmur3(data, length, false, hash);
+		CHECK_EQUAL(hash[0], cases[i].murmur3[0]);
+		CHECK_EQUAL(hash[1], cases[i].murmur3[1]);
+		CHECK_EQUAL(blf_murmur2(data, length, BLF_MURMUR2_MULTIPLIER), cases[i].murmur2[0]);
+		CHECK_EQUAL(blf_murmur2(data, length, cases[i].murmur2[0]), cases[i].murmur2[1]);
+	}
+}
+
+static void
+an_implied_last_byte_hashes_as_a_real_one(void)
+{
+	uint8_t data[64];
+
+	for (size_t length = 0; length < sizeof(data); length++)
+	{
+		uint64_t implied[2];
+		uint64_t real[2];
+
+		set_case("%zu bytes", length);
+		data[length] = 1;
+		blf_murmur3(exact_copy(data, length), length, true, implied);
+		blf_murmur3(data, length + 1, false, real);
+		CHECK(memcmp(implied, real, sizeof(real)) == 0);
+		data[length] = (uint8_t) random64();
+	}
+}
+
+static void
+damage(uint8_t *data, size_t size)
+{
+	for (uint64_t left = 1 + random_below(2); left > 0; left--)
+	{
+		uint8_t *byte = &data[random_below(size)];
+
+		*byte = random_below(2) ? *byte ^ 1 << random_below(8) : (uint8_t) random_below(17) * 15;
+	}
+}
+
+static void
+a_damaged_import_is_refused_or_kept_exactly(void)
+{
+	int accepted = 0;
+
+	for (int round = 0; round < (full_run ? 400000 : 20000); round++)
+	{
+		BlfFilter *original = sample(formats[round % lengthof(formats)], KEYS);
+		Export given = export_of(original);
+		BlfChunk *chunk = &given.chunks[random_below(2) ? 0 : random_below(given.count)];
+		bool truncate = random_below(8) == 0;
+		size_t size = truncate ? random_below(chunk->size) : chunk->size;
+		uint8_t *data = exact_copy(chunk->data, size);
+		int outcome;
+
+		set_case("round %d", round);
+		if (!truncate)
+			damage(data, size);
+		*chunk = (BlfChunk){chunk->iterator, data, size};
+		arena->limit = ALLOCATION_LIMIT;
+		outcome = attempt(import, &given);
+		CHECK(outcome == BLF_BAD_IMPORT || outcome == BLF_TOO_LARGE ||
+			  (outcome == SUCCEEDED && !truncate));
+		if (outcome == SUCCEEDED)
+		{
+			Export again = export_of(reread(&given.imported));
+
+			CHECK_EQUAL(again.count, given.count);
+			for (size_t i = 0; i < given.count; i++)
+				CHECK(again.chunks[i].size == given.chunks[i].size &&
+					  memcmp(again.chunks[i].data, given.chunks[i].data, given.chunks[i].size) ==
+						  0);
+
+			/* Whatever adds make of it can be read back. */
+			if (attempt(use, &(Pair){&given.imported, original}) != OUT_OF_MEMORY)
+			{
+				arena->limit = 0;
+				reread(&given.imported);
+			}
+			accepted++;
+		}
+		arena_reset(arena);
+	}
+	CHECK(accepted > 5000);
+}
+
+static void
+a_damaged_stored_filter_causes_no_stray_access(void)
+{
+	int accepted = 0;
+
+	for (int round = 0; round < (full_run ? 800000 : 40000); round++)
+	{
+		BlfFilter *original = sample(formats[round % lengthof(formats)], round % 5 ? KEYS : 0);
+		size_t size = blf_stored_size(original);
+		uint8_t *stored = exact_copy(portable_form(original).data, size);
+		BlfFilter filter;
+
+		set_case("round %d", round);
+		damage(stored, size);
+		arena->limit = ALLOCATION_LIMIT;
+		if (blf_read_head(&filter, stored, size, arena) == NULL)
+		{
+			blf_attach(&filter, stored);
+			attempt(use, &(Pair){&filter, original});
+			accepted++;
+		}
+		arena_reset(arena);
+	}
+	CHECK(accepted > 5000);
+}
+
+static void
+add_without_end(void *filter)
+{
+	for (uint64_t key = 0;; key++)
+		add_and_find(filter, key);
+}
+
+static void
+a_chain_stays_readable_at_its_longest(void)
+{
+	BlfFilter *filter = foreign_filter(BLF_FORMAT_REDISBLOOM, growing(1, 0.01, 1), 0);
+
+	CHECK_EQUAL(attempt(add_without_end, filter), BLF_CHAIN_FULL);
+	CHECK(same_bytes(reread(filter), filter));
+}
+
+static void
+a_union_that_sets_no_bit_counts_no_key(void)
+{
+	for (uint64_t keys = 1; keys <= 100; keys++)
+	{
+		BlfFilter *all = foreign_filter(BLF_FORMAT_REDISBLOOM, plain(100, 0.1), keys);
+		BlfFilter *half = foreign_filter(BLF_FORMAT_REDISBLOOM, plain(100, 0.1), keys / 2);
+
+		set_case("%" PRIu64 " keys", keys);
+		CHECK(same_bytes(combined(blf_union, all, all), all));
+		CHECK(same_bytes(combined(blf_union, half, all), all));
+	}
+}
+
+void
+run_tests(void)
+{
+	RUN(hashes_match_their_check_values);
+	RUN(an_implied_last_byte_hashes_as_a_real_one);
+	RUN(a_damaged_import_is_refused_or_kept_exactly);
+	RUN(a_damaged_stored_filter_causes_no_stray_access);
+	RUN(a_chain_stays_readable_at_its_longest);
+	RUN(a_union_that_sets_no_bit_counts_no_key);
+}

@@ -120,3 +120,10 @@ FROM (VALUES ('total', 0, '\x03'), ('no links', 8, '\x00'), ('absurd links', 8, 
 
 SET client_min_messages = warning;
 DROP SCHEMA regress_exchange CASCADE;
+
+-- Outside Java an application's integers may be unsigned, so these are not known to be absent.
+SELECT bf_empty(10, format => 'go', key_encoding => 'int32be') @> 4294967295;
+SELECT bf_empty(10, format => 'go', key_encoding => 'int64be') @> 18446744073709551615;
+SELECT bf_empty(10, format => 'go', key_encoding => 'int32be') @> 4294967296 AS past_uint32,
+       bf_empty(10, format => 'go', key_encoding => 'int64be') @> 18446744073709551616 AS past_uint64,
+       bf_empty(10, format => 'guava', key_encoding => 'int32le') @> 4294967295 AS in_java;

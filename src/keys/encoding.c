@@ -142,7 +142,8 @@ report_misfit(const BlfKeyBytes *key, BlfKeyEncoding encoding)
 			encoding == BLF_ENCODING_DECIMAL
 				? errhint("It takes whole numbers. For others, use \"utf8\" and format them as the "
 						  "application does.")
-				: errhint("It takes signed whole numbers of its width."));
+				: errhint("It takes signed whole numbers of its width. For an unsigned key, pass "
+						  "the signed number with the same bits."));
 }
 
 BlfDigest
@@ -155,6 +156,27 @@ blf_digest_new_key(BlfKeyReader *reader, Datum key, const BlfShape *shape)
 	return blf_format(shape->format)->digest(bytes.data, bytes.length);
 }
 
+/*
+ * Could the application have added a number that doesn't fit?  It may spell
+ * fractions in decimal, and outside Java its integers may be unsigned.
+ */
+static bool
+may_have_been_added(const BlfKeyBytes *key, const BlfShape *shape)
+{
+	const char *digits = blf_key_digits(key);
+	const char *const highest_uint64 = "18446744073709551615";
+
+	if (shape->encoding == BLF_ENCODING_DECIMAL)
+		return true;
+	if (shape->format == BLF_FORMAT_GUAVA || shape->format == BLF_FORMAT_GUAVA_STRATEGY0)
+		return false;
+	if (shape->encoding == BLF_ENCODING_INT32LE || shape->encoding == BLF_ENCODING_INT32BE)
+		return !digits && blf_load64(key->data) <= PG_UINT32_MAX;
+	return digits && digits[strspn(digits, "0123456789")] == '\0' &&
+		   (strlen(digits) < strlen(highest_uint64) ||
+			(strlen(digits) == strlen(highest_uint64) && strcmp(digits, highest_uint64) <= 0));
+}
+
 bool
 blf_foreign_contains_key(const BlfFilter *filter, BlfKeyReader *reader, Datum key)
 {
@@ -164,8 +186,7 @@ blf_foreign_contains_key(const BlfFilter *filter, BlfKeyReader *reader, Datum ke
 
 	if (!encode(reader, key, encoding, &bytes))
 	{
-		/* The application may have added a fraction, spelt in a way that we can't know. */
-		if (encoding == BLF_ENCODING_DECIMAL)
+		if (may_have_been_added(&bytes, &filter->shape))
 			report_misfit(&bytes, encoding);
 		return false;
 	}

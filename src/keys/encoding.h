@@ -19,7 +19,7 @@ extern void blf_check_encodable(BlfKeyEncoding encoding, const BlfKeyType *key_t
 /* For a key that is being added: one that doesn't fit the encoding is an error. */
 extern BlfDigest blf_digest_new_key(BlfKeyReader *reader, Datum key, const BlfShape *shape);
 
-/* A key that doesn't fit the encoding can't have been added. */
+/* A key that doesn't fit the encoding is absent or, where we can't be sure of that, an error. */
 extern bool blf_foreign_contains_key(const BlfFilter *filter, BlfKeyReader *reader, Datum key);
 
 #endif

@@ -5,6 +5,9 @@
 #ifndef BLF_COMPAT_H
 #define BLF_COMPAT_H
 
+#include "access/genam.h"
+#include "access/tableam.h"
+#include "executor/executor.h"
 #include "fmgr.h"
 #include "nodes/supportnodes.h"
 #include "storage/proc.h"
@@ -31,6 +34,54 @@ blf_local_transaction_id(void)
 	return MyProc->vxid.lxid;
 #else
 	return MyProc->lxid;
+#endif
+}
+
+static inline IndexScanDesc
+blf_index_beginscan(Relation table, Relation index, Snapshot snapshot, int nkeys)
+{
+#if PG_VERSION_NUM >= 180000
+	return index_beginscan(table, index, snapshot, NULL, nkeys, 0);
+#else
+	return index_beginscan(table, index, snapshot, nkeys, 0);
+#endif
+}
+
+/* Which indexes an update must be entered in: none if it is zero. */
+#if PG_VERSION_NUM >= 160000
+typedef TU_UpdateIndexes BlfIndexUpdates;
+#define blf_updates_only_summaries(updates) ((updates) == TU_Summarizing)
+#else
+typedef bool BlfIndexUpdates;
+#define blf_updates_only_summaries(updates) false
+#endif
+
+/* With "conflict", a duplicate in the arbiters sets it instead of being an error. */
+static inline void
+blf_insert_index_tuples(ResultRelInfo *target, TupleTableSlot *slot, EState *executor,
+						bool *conflict, List *arbiters, bool only_summaries)
+{
+#if PG_VERSION_NUM >= 160000
+	list_free(ExecInsertIndexTuples(target, slot, executor, false, conflict != NULL, conflict,
+									arbiters, only_summaries));
+#else
+	list_free(
+		ExecInsertIndexTuples(target, slot, executor, false, conflict != NULL, conflict, arbiters));
+#endif
+}
+
+static inline bool
+blf_check_index_constraints(ResultRelInfo *target, TupleTableSlot *slot, EState *executor,
+							List *arbiters)
+{
+	ItemPointerData conflicting;
+#if PG_VERSION_NUM >= 180000
+	ItemPointerData no_tuple;
+
+	ItemPointerSetInvalid(&no_tuple);
+	return ExecCheckIndexConstraints(target, slot, executor, &conflicting, &no_tuple, arbiters);
+#else
+	return ExecCheckIndexConstraints(target, slot, executor, &conflicting, arbiters);
 #endif
 }
 

@@ -250,7 +250,7 @@ static bool
 geometry_is_valid(const BlfShape *shape, const BlfGeometry *geometry)
 {
 	/* Bound the block count first, so that no size computed from it overflows. */
-	if (geometry->blocks == 0 || geometry->blocks > BLF_MAX_VALUE_BYTES)
+	if (geometry->blocks == 0 || geometry->blocks > BLF_MAX_BLOCKS)
 		return false;
 	if (shape->kind == BLF_CUCKOO)
 		return geometry->block_log == BLF_BUCKET_LOG && geometry->hashes == 2 &&
@@ -290,7 +290,7 @@ read_layer(const BlfFilter *filter, BlfLayer *layer, const uint8_t *in)
 	return is_zero(in + AT_LAYER_RESERVED, BLF_LAYER_HEAD_BYTES - AT_LAYER_RESERVED) &&
 		   (blf_is_foreign(filter) ? read_foreign(filter, layer, in)
 								   : geometry_is_valid(&filter->shape, &layer->geometry)) &&
-		   blf_layer_bytes(filter, layer) <= BLF_MAX_VALUE_BYTES &&
+
 		   layer->used <= (filter->dense ? blf_cell_count(&layer->geometry) : 0);
 }
 
@@ -341,8 +341,9 @@ read_fixed_head(BlfFilter *filter, const uint8_t *in, uint64_t size, BlfArena *a
 	return NULL;
 }
 
-const char *
-blf_read_head(BlfFilter *filter, const uint8_t *stored, uint64_t size, BlfArena *arena)
+static const char *
+read_head(BlfFilter *filter, const uint8_t *stored, uint64_t size, uint64_t max_table_bytes,
+		  BlfArena *arena)
 {
 	const char *problem = check_preamble(stored, size);
 	uint32_t nlayers;
@@ -362,7 +363,8 @@ blf_read_head(BlfFilter *filter, const uint8_t *stored, uint64_t size, BlfArena 
 	{
 		BlfLayer *layer = &filter->layers[i];
 
-		if (!read_layer(filter, layer, stored + head_size(filter, i)))
+		if (!read_layer(filter, layer, stored + head_size(filter, i)) ||
+			blf_layer_bytes(filter, layer) > max_table_bytes)
 			return "It describes an impossible table.";
 		filter->nlayers++;
 		layer->offset = offset;
@@ -376,6 +378,12 @@ blf_read_head(BlfFilter *filter, const uint8_t *stored, uint64_t size, BlfArena 
 	if (!blf_key_type_is_known(&filter->key_type) && !blf_is_empty(filter))
 		return "It holds keys but does not say of what type.";
 	return NULL;
+}
+
+const char *
+blf_read_head(BlfFilter *filter, const uint8_t *stored, uint64_t size, BlfArena *arena)
+{
+	return read_head(filter, stored, size, BLF_MAX_VALUE_BYTES, arena);
 }
 
 void
@@ -422,8 +430,9 @@ body_is_valid(const BlfFilter *filter)
 		   (!cuckoo || !blf_is_sized(filter) || blf_cuckoo_is_valid(filter));
 }
 
-const char *
-blf_validate(BlfFilter *filter, const uint8_t *portable, size_t size, BlfArena *arena)
+static const char *
+read_portable_head(BlfFilter *filter, const uint8_t *portable, size_t size,
+				   uint64_t max_table_bytes, BlfArena *arena)
 {
 	size_t stored_size = size - blf_min(size, BLF_CHECKSUM_BYTES);
 	const char *problem = check_preamble(portable, stored_size);
@@ -434,8 +443,27 @@ blf_validate(BlfFilter *filter, const uint8_t *portable, size_t size, BlfArena *
 		return "It is longer than any filter.";
 	if (blf_load64(portable + stored_size) != blf_hash_bytes(portable, stored_size, 0))
 		return "Its checksum does not match, so it was cut short or altered.";
+	return read_head(filter, portable, stored_size, max_table_bytes, arena);
+}
 
-	problem = blf_read_head(filter, portable, stored_size, arena);
+const char *
+blf_validate_model(BlfFilter *filter, const uint8_t *portable, size_t size, BlfArena *arena)
+{
+	const char *problem = read_portable_head(filter, portable, size, UINT64_MAX, arena);
+
+	if (problem)
+		return problem;
+	if (filter->dense || !blf_is_empty(filter) || !blf_is_sized(filter) || blf_is_foreign(filter) ||
+		filter->shape.kind == BLF_CUCKOO)
+		return "It is not an empty Bloom filter of our own.";
+	return NULL;
+}
+
+const char *
+blf_validate(BlfFilter *filter, const uint8_t *portable, size_t size, BlfArena *arena)
+{
+	const char *problem = read_portable_head(filter, portable, size, BLF_MAX_VALUE_BYTES, arena);
+
 	if (problem)
 		return problem;
 	blf_attach(filter, portable);

@@ -50,4 +50,8 @@ extern void blf_append_checksum(uint8_t *stored, size_t size);
 extern const char *blf_validate(BlfFilter *filter, const uint8_t *portable, size_t size,
 								BlfArena *arena);
 
+/* The same for the portable form of blf_create_model()'s result. */
+extern const char *blf_validate_model(BlfFilter *filter, const uint8_t *portable, size_t size,
+									  BlfArena *arena);
+
 #endif

@@ -42,7 +42,7 @@ set_first_layer(BlfFilter *filter, const BlfLayer *model)
 }
 
 void
-blf_create(BlfFilter *filter, const BlfShape *shape, BlfArena *arena)
+blf_create_model(BlfFilter *filter, const BlfShape *shape, BlfArena *arena)
 {
 	BlfLayer layer;
 
@@ -56,8 +56,15 @@ blf_create(BlfFilter *filter, const BlfShape *shape, BlfArena *arena)
 	}
 	else
 		layer = (BlfLayer){.geometry = blf_plan_layer(shape, 0)};
-	blf_check_size(BLF_MAX_FIRST_HEAD_BYTES + blf_layer_bytes(filter, &layer));
 	set_first_layer(filter, &layer);
+}
+
+void
+blf_create(BlfFilter *filter, const BlfShape *shape, BlfArena *arena)
+{
+	blf_create_model(filter, shape, arena);
+	if (blf_is_sized(filter))
+		blf_check_size(BLF_MAX_FIRST_HEAD_BYTES + blf_layer_bytes(filter, filter->layers));
 }
 
 void

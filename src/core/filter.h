@@ -116,6 +116,9 @@ blf_is_usual(const BlfFilter *filter, int cell_bits)
 /* The shape's fields must be within the limits of shape.h. */
 extern void blf_create(BlfFilter *filter, const BlfShape *shape, BlfArena *arena);
 
+/* The same, of any size: only to describe a filter that is not a value. */
+extern void blf_create_model(BlfFilter *filter, const BlfShape *shape, BlfArena *arena);
+
 /* Empty, with the model's shape, geometry and key type.  Needs only the model's head. */
 extern void blf_create_like(BlfFilter *filter, const BlfFilter *model, BlfArena *arena);
 

@@ -19,6 +19,9 @@
 /* Keeps capacities exact as doubles, and cell counts far from overflow. */
 #define BLF_MAX_CAPACITY UINT64_C(1000000000000000)
 
+/* More than that capacity needs at any rate that it can reach. */
+#define BLF_MAX_BLOCKS (UINT64_C(1) << 46)
+
 /* Its hex form must fit the 1 GiB line that pg_dump writes for a row. */
 #define BLF_MAX_VALUE_BYTES (UINT64_C(500) * 1024 * 1024)
 

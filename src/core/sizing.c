@@ -14,6 +14,7 @@
  */
 #include <math.h>
 
+#include "core/block.h"
 #include "core/host.h"
 #include "core/sizing.h"
 
@@ -148,22 +149,19 @@ search_block_plan(double error_rate)
 	return plan;
 }
 
-/* A query may size a filter for each group, nearly always at the same rate. */
+/* A search takes some 0.3 ms, and a named filter needs its layers' plans in every call. */
 static BlockPlan
 plan_block(double error_rate)
 {
-	static BlockPlan recent[32];
-	static unsigned next;
-	const unsigned count = sizeof(recent) / sizeof(recent[0]);
+	static BlockPlan known[2 * BLF_MAX_LAYERS];
+	uint8_t bits[sizeof(double)];
+	BlockPlan *plan;
 
-	for (unsigned i = 0; i < count; i++)
-	{
-		if (recent[i].error_rate == error_rate)
-			return recent[i];
-	}
-	next = (next + 1) % count;
-	recent[next] = search_block_plan(error_rate);
-	return recent[next];
+	blf_store_double(bits, error_rate);
+	plan = &known[blf_scale(blf_load64(bits) * BLF_MULTIPLIER, sizeof(known) / sizeof(known[0]))];
+	if (plan->error_rate != error_rate)
+		*plan = search_block_plan(error_rate);
+	return *plan;
 }
 
 static double
@@ -271,10 +269,16 @@ blf_bloom_fill(const BlfGeometry *geometry, uint64_t keys)
 	return 1 - power(1 - chance_to_set_cell(geometry), keys);
 }
 
+double
+blf_layer_room(const BlfShape *shape, uint32_t layer)
+{
+	return with_margin(layer_capacity(shape, layer));
+}
+
 uint64_t
 blf_growth_threshold(const BlfShape *shape, uint32_t layer, const BlfGeometry *geometry)
 {
-	double fill = blf_bloom_fill(geometry, (uint64_t) with_margin(layer_capacity(shape, layer)));
+	double fill = blf_bloom_fill(geometry, (uint64_t) blf_layer_room(shape, layer));
 
 	return blf_max(1, (uint64_t) (fill * (double) blf_cell_count(geometry)));
 }

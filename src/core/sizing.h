@@ -10,6 +10,9 @@
 /* The geometry of a sized shape's layer.  Only growing shapes have several. */
 extern BlfGeometry blf_plan_layer(const BlfShape *shape, uint32_t layer);
 
+/* How many distinct keys a layer is sized for: its capacity, and a margin. */
+extern double blf_layer_room(const BlfShape *shape, uint32_t layer);
+
 /* A growing filter starts a new layer once this many cells of the last are set. */
 extern uint64_t blf_growth_threshold(const BlfShape *shape, uint32_t layer,
 									 const BlfGeometry *geometry);

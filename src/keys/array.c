@@ -37,6 +37,25 @@ blf_array_reader_init(BlfArrayReader *reader, Oid type, Oid collation)
 						 &reader->element_align);
 }
 
+BlfArrayReader *
+blf_keys_argument_reader(FunctionCallInfo fcinfo, bool is_array)
+{
+	FmgrInfo *flinfo = fcinfo->flinfo;
+
+	if (!flinfo->fn_extra)
+	{
+		BlfArrayReader *reader = MemoryContextAlloc(flinfo->fn_mcxt, sizeof(BlfArrayReader));
+		Oid type = get_fn_expr_argtype(flinfo, 1);
+
+		if (is_array)
+			blf_array_reader_init(reader, type, PG_GET_COLLATION());
+		else
+			blf_key_reader_init(&reader->element, type, PG_GET_COLLATION());
+		flinfo->fn_extra = reader;
+	}
+	return flinfo->fn_extra;
+}
+
 /* Immutable functions must not follow the array_nulls setting. */
 static Datum
 parse_array(char *literal)

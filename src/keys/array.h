@@ -32,6 +32,10 @@ typedef struct BlfKeyCursor
 } BlfKeyCursor;
 
 extern void blf_array_reader_init(BlfArrayReader *reader, Oid type, Oid collation);
+
+/* The reader of a call's second argument, kept in fn_extra.  For a single key, use "element". */
+extern BlfArrayReader *blf_keys_argument_reader(FunctionCallInfo fcinfo, bool is_array);
+
 extern ArrayType *blf_read_array(const BlfArrayReader *reader, Datum argument);
 
 /* How many elements are not NULL. */

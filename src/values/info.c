@@ -14,34 +14,20 @@
 #include "core/estimate.h"
 #include "keys/encoding.h"
 #include "values/cache.h"
+#include "values/info.h"
 #include "values/shape.h"
 
-#define MAX_COLUMNS 20
-
-typedef struct Row
-{
-	int length;
-	Datum values[MAX_COLUMNS];
-	bool nulls[MAX_COLUMNS];
-} Row;
-
-static void
-put_if(Row *row, bool known, Datum value)
+void
+blf_info_put(BlfInfoRow *row, bool known, Datum value)
 {
 	row->values[row->length] = value;
 	row->nulls[row->length++] = !known;
 }
 
-static void
-put(Row *row, Datum value)
+void
+blf_info_put_text(BlfInfoRow *row, const char *string)
 {
-	put_if(row, true, value);
-}
-
-static void
-put_text(Row *row, const char *string)
-{
-	put_if(row, string != NULL, string ? CStringGetTextDatum(string) : (Datum) 0);
+	blf_info_put(row, string != NULL, string ? CStringGetTextDatum(string) : (Datum) 0);
 }
 
 static Datum
@@ -66,24 +52,33 @@ dense_size(const BlfFilter *filter)
 	return size - blf_tally_bytes(&filter->tally) + blf_layer_bytes(filter, filter->layers);
 }
 
-static void
-put_common_columns(Row *row, const BlfFilter *filter)
+void
+blf_info_put_common(BlfInfoRow *row, const BlfFilter *filter, int64 bytes)
 {
-	bool sized = blf_is_sized(filter);
 	bool requested = filter->shape.capacity > 0;
 	bool typed = filter->key_type.family != BLF_FAMILY_NONE;
 
-	put_if(row, requested, Int64GetDatum((int64) filter->shape.capacity));
-	put_if(row, requested, Float8GetDatum(filter->shape.error_rate));
-	put_if(row, typed, ObjectIdGetDatum(blf_family_type(filter->key_type.family)));
-	put(row, Int64GetDatum((int64) blf_stored_size(filter) + BLF_CHECKSUM_BYTES));
-	put(row, Int32GetDatum((int32) filter->nlayers));
-	put(row, Float8GetDatum(blf_fill(filter)));
-	put(row, cardinality(filter));
-	put(row, Float8GetDatum(blf_estimate_error_rate(filter)));
-	put_text(row, typed ? blf_key_type_name(&filter->key_type) : NULL);
-	put(row, Int64GetDatum((int64) filter->shape.seed));
-	put_if(row, sized, Int64GetDatum((int64) dense_size(filter)));
+	blf_info_put(row, requested, Int64GetDatum((int64) filter->shape.capacity));
+	blf_info_put(row, requested, Float8GetDatum(filter->shape.error_rate));
+	blf_info_put(row, typed, ObjectIdGetDatum(blf_family_type(filter->key_type.family)));
+	blf_info_put(row, true, Int64GetDatum(bytes));
+	blf_info_put(row, true, Int32GetDatum((int32) filter->nlayers));
+	blf_info_put(row, true, Float8GetDatum(blf_fill(filter)));
+	blf_info_put(row, true, cardinality(filter));
+	blf_info_put(row, true, Float8GetDatum(blf_estimate_error_rate(filter)));
+	blf_info_put_text(row, typed ? blf_key_type_name(&filter->key_type) : NULL);
+	blf_info_put(row, true, Int64GetDatum((int64) filter->shape.seed));
+}
+
+Datum
+blf_info_result(FunctionCallInfo fcinfo, BlfInfoRow *row)
+{
+	TupleDesc descriptor;
+
+	if (get_call_result_type(fcinfo, NULL, &descriptor) != TYPEFUNC_COMPOSITE ||
+		descriptor->natts != row->length)
+		blf_fail(BLF_DAMAGED, "Its kind is not that of its SQL type.");
+	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(descriptor), row->values, row->nulls));
 }
 
 BLF_FUNCTION(blf_value_info)
@@ -91,32 +86,28 @@ BLF_FUNCTION(blf_value_info)
 	const BlfFilter *filter = blf_first_argument_head(fcinfo);
 	bool sized = blf_is_sized(filter);
 	BlfGeometry geometry = sized ? filter->layers->geometry : (BlfGeometry){0};
-	TupleDesc descriptor;
-	Row row = {0};
+	BlfInfoRow row = {0};
 
-	put_common_columns(&row, filter);
+	blf_info_put_common(&row, filter, (int64) blf_stored_size(filter) + BLF_CHECKSUM_BYTES);
+	blf_info_put(&row, sized, Int64GetDatum((int64) dense_size(filter)));
 	switch (filter->shape.kind)
 	{
 		case BLF_COUNTING:
-			put_if(&row, sized, Int32GetDatum(geometry.hashes));
-			put_if(&row, sized, Int32GetDatum(geometry.cell_bits));
-			put(&row,
+			blf_info_put(&row, sized, Int32GetDatum(geometry.hashes));
+			blf_info_put(&row, sized, Int32GetDatum(geometry.cell_bits));
+			blf_info_put(
+				&row, true,
 				Int64GetDatum((int64) blf_saturated_cells(blf_datum_read(PG_GETARG_DATUM(0)))));
 			break;
 		case BLF_PLAIN:
-			put_if(&row, sized, Int32GetDatum(geometry.hashes));
-			put(&row, Int32GetDatum((int32) filter->shape.expansion));
-			put_text(&row, blf_format_name(filter->shape.format));
-			put_text(&row, blf_encoding_name(filter->shape.encoding));
+			blf_info_put(&row, sized, Int32GetDatum(geometry.hashes));
+			blf_info_put(&row, true, Int32GetDatum((int32) filter->shape.expansion));
+			blf_info_put_text(&row, blf_format_name(filter->shape.format));
+			blf_info_put_text(&row, blf_encoding_name(filter->shape.encoding));
 			break;
 		case BLF_CUCKOO:
-			put_if(&row, sized, Int32GetDatum(geometry.cell_bits));
+			blf_info_put(&row, sized, Int32GetDatum(geometry.cell_bits));
 			break;
 	}
-
-	if (get_call_result_type(fcinfo, NULL, &descriptor) != TYPEFUNC_COMPOSITE ||
-		descriptor->natts != row.length)
-		blf_fail(BLF_DAMAGED, "Its kind is not that of its SQL type.");
-	PG_RETURN_DATUM(
-		HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(descriptor), row.values, row.nulls)));
+	return blf_info_result(fcinfo, &row);
 }

@@ -43,31 +43,13 @@ BLF_FUNCTION(blf_value_clear)
 static BlfKeyReader *
 key_reader(FunctionCallInfo fcinfo)
 {
-	FmgrInfo *flinfo = fcinfo->flinfo;
-
-	if (!flinfo->fn_extra)
-	{
-		BlfKeyReader *reader = MemoryContextAlloc(flinfo->fn_mcxt, sizeof(BlfKeyReader));
-
-		blf_key_reader_init(reader, get_fn_expr_argtype(flinfo, 1), PG_GET_COLLATION());
-		flinfo->fn_extra = reader;
-	}
-	return flinfo->fn_extra;
+	return &blf_keys_argument_reader(fcinfo, false)->element;
 }
 
 static BlfArrayReader *
 array_reader(FunctionCallInfo fcinfo)
 {
-	FmgrInfo *flinfo = fcinfo->flinfo;
-
-	if (!flinfo->fn_extra)
-	{
-		BlfArrayReader *reader = MemoryContextAlloc(flinfo->fn_mcxt, sizeof(BlfArrayReader));
-
-		blf_array_reader_init(reader, get_fn_expr_argtype(flinfo, 1), PG_GET_COLLATION());
-		flinfo->fn_extra = reader;
-	}
-	return flinfo->fn_extra;
+	return blf_keys_argument_reader(fcinfo, true);
 }
 
 static Datum

@@ -1,0 +1,97 @@
+/*
+ * read.c
+ *	  How a named filter answers the calls that all stored filters take.
+ */
+#include "postgres.h"
+
+#include "utils/fmgrprotos.h"
+#include "utils/rel.h"
+
+#include "core/cells.h"
+#include "named/named.h"
+#include "values/shape.h"
+
+/* Enough to know a layer's keys within 0.2%. */
+#define CENSUS_ROWS 16384
+
+static uint32
+lowest_cell(BlfNamed *named, uint64 hash)
+{
+	for (uint32 number = 0;; number++)
+	{
+		BlfNamedLayer layer = blf_named_layer(named, number);
+		uint32 lowest;
+
+		blf_named_read_run(named, &layer, blf_run_of(&layer.runs, hash));
+		lowest = blf_block_count(&layer.runs.geometry,
+								 named->row.data + blf_offset_in_run(&layer.runs, hash), hash);
+		if (lowest > 0 || !named->row.closed)
+			return lowest;
+	}
+}
+
+static void
+probe(BlfStored *stored, const uint64 *hashes, size_t count, uint32 *lowest)
+{
+	for (size_t i = 0; i < count; i++)
+		lowest[i] = lowest_cell((BlfNamed *) stored, hashes[i]);
+}
+
+static void
+take_census(BlfStored *stored, BlfCensus *census)
+{
+	BlfNamed *named = (BlfNamed *) stored;
+	BlfFilter *head = &census->head;
+
+	head->layers = palloc(BLF_MAX_LAYERS * sizeof(BlfLayer));
+	for (head->nlayers = 0; blf_named_layer_exists(named, head->nlayers); head->nlayers++)
+	{
+		BlfNamedLayer layer = blf_named_layer(named, head->nlayers);
+		BlfUse use = blf_named_measure(named, &layer, CENSUS_ROWS);
+
+		head->layers[head->nlayers] = (BlfLayer){.geometry = layer.runs.geometry, .used = use.used};
+		census->saturated += use.saturated;
+	}
+	census->kind = blf_kind_name(head->shape.kind);
+	census->bytes = DatumGetInt64(DirectFunctionCall1(
+		pg_total_relation_size, ObjectIdGetDatum(RelationGetRelid(named->store.table))));
+}
+
+/* Counters become bits row by row, so a bf can be taken from a filter too large for a cbf. */
+static void
+copy_layers(BlfStored *stored, BlfFilter *into)
+{
+	BlfNamed *named = (BlfNamed *) stored;
+	BlfRow *row = &named->row;
+
+	for (uint32 number = 0; blf_named_layer_exists(named, number); number++)
+	{
+		BlfNamedLayer layer = blf_named_layer(named, number);
+		BlfLayer plan = {.geometry = layer.runs.geometry};
+		int shrinkage = into->shape.kind == BLF_PLAIN ? plan.geometry.cell_bits : 1;
+		BlfLayer *copy;
+
+		plan.geometry.cell_bits /= shrinkage;
+		copy = blf_append_layer(into, &plan);
+		blf_named_start_layer(named, &layer);
+		while (blf_named_next_run(named, &layer, row))
+		{
+			uint8 *to =
+				copy->cells + blf_run_offset(&layer.runs, row->id - layer.first_row) / shrinkage;
+
+			if (shrinkage > 1)
+				blf_cells_to_bits(to, row->data, row->size, shrinkage);
+			else
+				memcpy(to, row->data, row->size);
+		}
+		blf_count_used(into, copy);
+	}
+}
+
+static void
+close_filter(BlfStored *stored)
+{
+	blf_named_close((BlfNamed *) stored);
+}
+
+const BlfStoredMethods blf_named_methods = {probe, take_census, copy_layers, close_filter};

@@ -1,0 +1,293 @@
+/*
+ * rows.c
+ *	  Reads and writes the rows of a named filter's table.
+ *
+ * We use the table and index access methods directly.  Through SPI, each row
+ * would cost several times as much, and a batch would be little quicker than
+ * single calls.  Indexes, WAL, statistics and predicate locks work as for any
+ * statement; triggers, rules and constraints that the owner adds are ignored.
+ */
+#include "postgres.h"
+
+#include "access/detoast.h"
+#include "access/relation.h"
+#include "access/table.h"
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "storage/lmgr.h"
+#include "utils/fmgroids.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+
+#include "named/rows.h"
+#include "stored/stored.h"
+
+enum
+{
+	ID,
+	CLOSED,
+	DATA,
+	NCOLUMNS
+};
+
+static bool
+has_filter_columns(TupleDesc descriptor)
+{
+	static const char *const names[NCOLUMNS] = {BLF_ID_COLUMN, BLF_CLOSED_COLUMN, BLF_DATA_COLUMN};
+	static const Oid types[NCOLUMNS] = {INT8OID, BOOLOID, BYTEAOID};
+
+	for (int i = 0; i < descriptor->natts; i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(descriptor, i);
+
+		if (i < NCOLUMNS ? column->atttypid != types[i] || column->attgenerated ||
+							   strcmp(NameStr(column->attname), names[i]) != 0
+						 : !column->attisdropped)
+			return false;
+	}
+	return descriptor->natts >= NCOLUMNS;
+}
+
+static Relation
+open_primary_key(Relation table)
+{
+	list_free(RelationGetIndexList(table));
+	if (OidIsValid(table->rd_pkindex))
+	{
+		Relation index = index_open(table->rd_pkindex, AccessShareLock);
+		Form_pg_index form = index->rd_index;
+
+		if (form->indimmediate && form->indnkeyatts == 1 && form->indkey.values[0] == ID + 1)
+			return index;
+	}
+	blf_report_not_a_filter(RelationGetRelid(table), "It lacks a filter's primary key.");
+}
+
+void
+blf_rows_open(BlfRowStore *store, Oid table, Snapshot snapshot)
+{
+	*store = (BlfRowStore){.table = relation_open(table, NoLock)};
+
+	if (store->table->rd_rel->relkind != RELKIND_RELATION ||
+		!has_filter_columns(RelationGetDescr(store->table)))
+		blf_report_not_a_filter(table, "It is not a table made by cbf_reserve or bf_reserve.");
+	blf_require_whole_table(store->table);
+	store->index = open_primary_key(store->table);
+	store->slot = table_slot_create(store->table, NULL);
+	blf_rows_use_snapshot(store, snapshot);
+}
+
+static void
+release_snapshot(BlfRowStore *store)
+{
+	if (store->scan)
+	{
+		ExecClearTuple(store->slot);
+		index_endscan(store->scan);
+		UnregisterSnapshot(store->snapshot);
+	}
+}
+
+void
+blf_rows_use_snapshot(BlfRowStore *store, Snapshot snapshot)
+{
+	snapshot = RegisterSnapshot(snapshot);
+	release_snapshot(store);
+	store->snapshot = snapshot;
+	store->scan = blf_index_beginscan(store->table, store->index, snapshot, 2);
+}
+
+void
+blf_rows_close(BlfRowStore *store)
+{
+	if (store->executor)
+	{
+		ExecCloseIndices(store->target);
+		ExecDropSingleTupleTableSlot(store->new_row);
+		ExecResetTupleTable(store->executor->es_tupleTable, false);
+		FreeExecutorState(store->executor);
+	}
+	release_snapshot(store);
+	ExecDropSingleTupleTableSlot(store->slot);
+	index_close(store->index, NoLock);
+	table_close(store->table, NoLock);
+}
+
+void
+blf_rows_start_scan(BlfRowStore *store, int64 first, int64 last)
+{
+	ScanKeyData keys[2];
+
+	ScanKeyInit(&keys[0], 1, BTGreaterEqualStrategyNumber, F_INT8GE, Int64GetDatum(first));
+	ScanKeyInit(&keys[1], 1, BTLessEqualStrategyNumber, F_INT8LE, Int64GetDatum(last));
+	index_rescan(store->scan, keys, lengthof(keys), NULL, 0);
+}
+
+bool
+blf_rows_next(BlfRowStore *store, BlfRow *row)
+{
+	TupleTableSlot *slot = store->slot;
+	bytea *data;
+
+	CHECK_FOR_INTERRUPTS();
+	if (!index_getnext_slot(store->scan, ForwardScanDirection, slot))
+		return false;
+	slot_getsomeattrs(slot, NCOLUMNS);
+	row->id = DatumGetInt64(slot->tts_values[ID]);
+	if (slot->tts_isnull[CLOSED] || slot->tts_isnull[DATA] ||
+		toast_raw_datum_size(slot->tts_values[DATA]) - VARHDRSZ > sizeof(row->data))
+		blf_rows_report_damage(store, row->id, "It is NULL or too long.");
+
+	data = DatumGetByteaPP(slot->tts_values[DATA]);
+	row->version = slot->tts_tid;
+	row->closed = DatumGetBool(slot->tts_values[CLOSED]);
+	row->size = VARSIZE_ANY_EXHDR(data);
+	memcpy(row->data, VARDATA_ANY(data), row->size);
+	if (PointerGetDatum(data) != slot->tts_values[DATA])
+		pfree(data);
+	return true;
+}
+
+static void
+prepare_to_write(BlfRowStore *store)
+{
+	if (store->executor)
+		return;
+	CheckCmdReplicaIdentity(store->table, CMD_UPDATE);
+	store->executor = CreateExecutorState();
+	store->target = makeNode(ResultRelInfo);
+	InitResultRelInfo(store->target, store->table, 0, NULL, 0);
+	store->new_row = table_slot_create(store->table, NULL);
+}
+
+/* Most updates are HOT, and need no index. */
+static void
+open_indexes(BlfRowStore *store)
+{
+	if (!store->target->ri_IndexRelationDescs)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(store->executor->es_query_cxt);
+
+		ExecOpenIndices(store->target, true);
+		MemoryContextSwitchTo(outer);
+	}
+}
+
+static void
+store_new_row(BlfRowStore *store, const BlfRow *row)
+{
+	TupleTableSlot *slot = store->new_row;
+	bytea *data;
+
+	ExecClearTuple(slot);
+	ResetPerTupleExprContext(store->executor);
+	data = MemoryContextAlloc(GetPerTupleMemoryContext(store->executor), VARHDRSZ + row->size);
+	SET_VARSIZE(data, VARHDRSZ + row->size);
+	memcpy(VARDATA(data), row->data, row->size);
+
+	for (int i = 0; i < slot->tts_tupleDescriptor->natts; i++)
+		slot->tts_isnull[i] = i >= NCOLUMNS;
+	slot->tts_values[ID] = Int64GetDatum(row->id);
+	slot->tts_values[CLOSED] = BoolGetDatum(row->closed);
+	slot->tts_values[DATA] = PointerGetDatum(data);
+	ExecStoreVirtualTuple(slot);
+}
+
+/* As INSERT ... ON CONFLICT DO NOTHING does. */
+static bool
+try_insert(BlfRowStore *store)
+{
+	List *arbiter = list_make1_oid(RelationGetRelid(store->index));
+	TransactionId transaction = GetCurrentTransactionId();
+	bool conflict;
+
+	open_indexes(store);
+	do
+	{
+		uint32 token = SpeculativeInsertionLockAcquire(transaction);
+
+		CHECK_FOR_INTERRUPTS();
+		conflict = false;
+		table_tuple_insert_speculative(store->table, store->new_row, GetCurrentCommandId(true), 0,
+									   NULL, token);
+		blf_insert_index_tuples(store->target, store->new_row, store->executor, &conflict, arbiter,
+								false);
+		table_tuple_complete_speculative(store->table, store->new_row, token, !conflict);
+		SpeculativeInsertionLockRelease(transaction);
+
+		/* The check waits for the other inserter, and passes if that one gave up. */
+	} while (conflict &&
+			 blf_check_index_constraints(store->target, store->new_row, store->executor, arbiter));
+
+	list_free(arbiter);
+	return !conflict;
+}
+
+static bool
+try_update(BlfRowStore *store, ItemPointerData version)
+{
+	TM_FailureData failure;
+	LockTupleMode lock;
+	BlfIndexUpdates indexes;
+	TM_Result result =
+		table_tuple_update(store->table, &version, store->new_row, GetCurrentCommandId(true),
+						   store->snapshot, InvalidSnapshot, true, &failure, &lock, &indexes);
+
+	if (result == TM_Updated || result == TM_Deleted)
+		return false;
+	if (result != TM_Ok)
+		elog(ERROR, "unexpected result of updating a filter's row: %d", result);
+	if (indexes)
+	{
+		open_indexes(store);
+		blf_insert_index_tuples(store->target, store->new_row, store->executor, NULL, NIL,
+								blf_updates_only_summaries(indexes));
+	}
+	return true;
+}
+
+bool
+blf_rows_write(BlfRowStore *store, const BlfRow *row)
+{
+	prepare_to_write(store);
+	store_new_row(store, row);
+	if (ItemPointerIsValid(&row->version) ? try_update(store, row->version) : try_insert(store))
+		return true;
+
+	if (IsolationUsesXactSnapshot())
+		blf_rows_report_conflict(store);
+	blf_rows_use_snapshot(store, GetTransactionSnapshot());
+	return false;
+}
+
+void
+blf_rows_delete(BlfRowStore *store, const BlfRow *row)
+{
+	ItemPointerData version = row->version;
+
+	prepare_to_write(store);
+	simple_table_tuple_delete(store->table, &version, store->snapshot);
+}
+
+void
+blf_rows_report_conflict(const BlfRowStore *store)
+{
+	ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+			errmsg("could not serialize access due to concurrent update of filter \"%s\"",
+				   RelationGetRelationName(store->table)),
+			errhint("Retry the transaction, or use READ COMMITTED."));
+}
+
+void
+blf_rows_report_damage(const BlfRowStore *store, int64 id, const char *problem)
+{
+	ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+			errmsg("row " INT64_FORMAT " of filter \"%s\" is malformed", id,
+				   RelationGetRelationName(store->table)),
+			errdetail("%s", problem),
+			errhint("Only the bloom_ functions may write to a filter's table. Drop the filter, and "
+					"build it again."));
+}

@@ -1,0 +1,68 @@
+/*
+ * rows.h
+ *	  Reads and writes the rows of a named filter's table.
+ */
+#ifndef BLF_NAMED_ROWS_H
+#define BLF_NAMED_ROWS_H
+
+#include "access/genam.h"
+#include "nodes/execnodes.h"
+
+#include "core/shape.h"
+
+/* The table's definition, which is also how one is recognized. */
+#define BLF_ID_COLUMN "bloom_row"
+#define BLF_CLOSED_COLUMN "bloom_closed"
+#define BLF_DATA_COLUMN "bloom_data"
+#define BLF_TABLE_COLUMNS                                                                          \
+	BLF_ID_COLUMN " pg_catalog.int8 PRIMARY KEY, " BLF_CLOSED_COLUMN                               \
+				  " pg_catalog.bool NOT NULL, " BLF_DATA_COLUMN " pg_catalog.bytea NOT NULL"
+
+typedef struct BlfRow
+{
+	int64 id;
+	ItemPointerData version; /* invalid if the row doesn't exist */
+	bool closed;
+	size_t size;
+	uint8 data[BLF_MAX_BLOCK_BYTES];
+} BlfRow;
+
+typedef struct BlfRowStore
+{
+	Relation table;
+	Relation index;
+	Snapshot snapshot;
+	IndexScanDesc scan;
+	TupleTableSlot *slot;
+
+	/* Set up at the first write. */
+	EState *executor;
+	ResultRelInfo *target;
+	TupleTableSlot *new_row;
+} BlfRowStore;
+
+/* The caller has locked the table.  Raises an error unless it has a filter's definition. */
+extern void blf_rows_open(BlfRowStore *store, Oid table, Snapshot snapshot);
+extern void blf_rows_close(BlfRowStore *store);
+
+extern void blf_rows_use_snapshot(BlfRowStore *store, Snapshot snapshot);
+
+/* There is one scan at a time, in order of id. */
+extern void blf_rows_start_scan(BlfRowStore *store, int64 first, int64 last);
+extern bool blf_rows_next(BlfRowStore *store, BlfRow *row);
+
+/*
+ * Inserts or updates a row, waiting for any other writer of it.  Returns false
+ * if that writer committed: the snapshot has then moved on, and the caller must
+ * read the row again.  Above READ COMMITTED that is a serialization failure.
+ */
+extern bool blf_rows_write(BlfRowStore *store, const BlfRow *row);
+
+/* The caller has locked other writers out. */
+extern void blf_rows_delete(BlfRowStore *store, const BlfRow *row);
+
+extern void blf_rows_report_conflict(const BlfRowStore *store) __attribute__((noreturn));
+extern void blf_rows_report_damage(const BlfRowStore *store, int64 id, const char *problem)
+	__attribute__((noreturn));
+
+#endif

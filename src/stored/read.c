@@ -1,0 +1,96 @@
+/*
+ * read.c
+ *	  SQL functions that read a stored filter.
+ */
+#include "postgres.h"
+
+#include "stored/batch.h"
+#include "stored/stored.h"
+#include "values/datum.h"
+
+static uint32 *
+probe_batch(BlfStored *stored, const BlfBatch *batch)
+{
+	BlfKeyType key_type = stored->model.key_type;
+	uint64 *hashes = blf_hash_batch(batch, &key_type, stored->model.shape.seed);
+	uint32 *lowest = palloc(batch->count * sizeof(uint32));
+
+	if (stored->ready)
+		stored->methods->probe(stored, hashes, batch->count, lowest);
+	for (size_t i = 0; !stored->ready && i < batch->count; i++)
+		lowest[i] = 1;
+	return lowest;
+}
+
+static Datum
+contains(FunctionCallInfo fcinfo, bool is_array)
+{
+	BlfBatch batch = blf_read_batch(fcinfo, is_array);
+	BlfStored *stored = blf_open_stored(PG_GETARG_TEXT_PP(0));
+	uint32 *lowest = probe_batch(stored, &batch);
+	bool *answers = palloc(batch.count * sizeof(bool));
+
+	stored->methods->close(stored);
+	for (size_t i = 0; i < batch.count; i++)
+		answers[i] = lowest[i] > 0;
+	return blf_batch_result(&batch, answers);
+}
+
+BLF_FUNCTION(blf_stored_contains)
+{
+	return contains(fcinfo, false);
+}
+
+BLF_FUNCTION(blf_stored_contains_each)
+{
+	return contains(fcinfo, true);
+}
+
+BLF_FUNCTION(blf_stored_count)
+{
+	BlfBatch batch = blf_read_batch(fcinfo, false);
+	BlfStored *stored = blf_open_stored(PG_GETARG_TEXT_PP(0));
+	uint32 count;
+
+	blf_require_counters(stored);
+	blf_require_ready(stored);
+	count = *probe_batch(stored, &batch);
+	stored->methods->close(stored);
+	PG_RETURN_INT64(count);
+}
+
+static Datum
+snapshot(FunctionCallInfo fcinfo, BlfKind kind)
+{
+	BlfStored *stored = blf_open_stored(PG_GETARG_TEXT_PP(0));
+	BlfFilter filter = {.shape = stored->model.shape,
+						.dense = true,
+						.arena = blf_current_arena(),
+						.key_type = stored->model.key_type,
+						.tally = blf_tally_empty(blf_current_arena(), 1)};
+	BlfFilter empty;
+
+	if (kind == BLF_COUNTING)
+		blf_require_counters(stored);
+	else
+		filter.shape.counter_bits = 0;
+	filter.shape.kind = kind;
+	blf_require_ready(stored);
+	stored->methods->copy_layers(stored, &filter);
+	stored->methods->close(stored);
+
+	if (!blf_is_empty(&filter))
+		return blf_filter_into_datum(&filter);
+	blf_create_like(&empty, &filter, blf_current_arena());
+	return blf_filter_get_datum(&empty);
+}
+
+BLF_FUNCTION(blf_cbf_snapshot)
+{
+	return snapshot(fcinfo, BLF_COUNTING);
+}
+
+BLF_FUNCTION(blf_bf_snapshot)
+{
+	return snapshot(fcinfo, BLF_PLAIN);
+}

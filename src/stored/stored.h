@@ -1,0 +1,67 @@
+/*
+ * stored.h
+ *	  Filters that live in the database under a name.
+ */
+#ifndef BLF_STORED_H
+#define BLF_STORED_H
+
+#include "catalog/namespace.h"
+#include "utils/acl.h"
+#include "utils/relcache.h"
+
+#include "core/filter.h"
+#include "module.h"
+
+typedef struct BlfStored BlfStored;
+
+/* What bloom_info reports. */
+typedef struct BlfCensus
+{
+	const char *kind;
+	BlfFilter head; /* each layer's geometry and use, without the cells */
+	uint64 saturated;
+	int64 bytes;
+} BlfCensus;
+
+/* These read as of the query's snapshot. */
+typedef struct BlfStoredMethods
+{
+	/* The lowest cell of each key: 0 if it is absent. */
+	void (*probe)(BlfStored *stored, const uint64 *hashes, size_t count, uint32 *lowest);
+	void (*take_census)(BlfStored *stored, BlfCensus *census);
+
+	/* Appends the layers to a dense filter that has none yet. */
+	void (*copy_layers)(BlfStored *stored, BlfFilter *into);
+	void (*close)(BlfStored *stored);
+} BlfStoredMethods;
+
+struct BlfStored
+{
+	const BlfStoredMethods *methods;
+	const char *name;
+	BlfFilter model; /* an empty filter with the shape and the key type */
+	bool ready;		 /* false if it may lack keys that the snapshot can see */
+};
+
+/* Parses a name as SQL does, but refuses one that SQL would cut short. */
+extern RangeVar *blf_parse_name(text *name);
+
+/* Finds and locks a relation.  The callback may be NULL. */
+extern Oid blf_look_up_filter(text *name, LOCKMODE lock, RangeVarGetRelidCallback callback,
+							  void *argument);
+
+/* Opens a filter of any kind, to read it. */
+extern BlfStored *blf_open_stored(text *name);
+
+extern void blf_require_ready(const BlfStored *stored);
+extern void blf_require_counters(const BlfStored *stored);
+
+/* Raises an error unless the user has all the privileges. */
+extern void blf_require_privileges(Oid table, AclMode privileges);
+
+/* Refuses row security, and tables that this server can't read now. */
+extern void blf_require_whole_table(Relation table);
+
+extern void blf_report_not_a_filter(Oid relation, const char *detail) __attribute__((noreturn));
+
+#endif

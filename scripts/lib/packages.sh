@@ -36,6 +36,11 @@ need_compiler() {
 	need_header xxhash.h libxxhash-dev
 }
 
+need_perl() {
+	need_program prove perl
+	perl -MIPC::Run -e '' 2>/dev/null || note_missing IPC::Run libipc-run-perl
+}
+
 have_apt() {
 	have apt-get && have dpkg
 }

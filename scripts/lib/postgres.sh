@@ -73,3 +73,24 @@ need_postgres() {
 		done
 	fi
 }
+
+# Where PGXS keeps the test drivers.
+postgres_test_dir() {
+	local pgxs
+
+	pgxs=$("$PG_CONFIG" --pgxs)
+	echo "${pgxs%/makefiles/*}/test"
+}
+
+# The TAP modules. Not every build installs them, but another version's will do.
+postgres_perl_dir() {
+	local dir
+
+	for dir in "$(postgres_test_dir)/perl" "$debian_servers"/*/lib/pgxs/src/test/perl; do
+		if [[ -f $dir/PostgreSQL/Test/Cluster.pm ]]; then
+			echo "$dir"
+			return
+		fi
+	done
+	return 1
+}

@@ -14,6 +14,11 @@ count_lines() {
 	grep -cE "$@" || true
 }
 
+# test_names DIR SUFFIX: on one line, without the suffix.
+test_names() {
+	basename -s "$2" "$1"/*"$2" | tr '\n' ' '
+}
+
 # skip REASON: in CI nothing has an excuse not to run.
 skip() {
 	echo "$suite: skipped: $1"
@@ -51,7 +56,7 @@ run_tests() {
 	suite_failed=$((suite_failed + bad))
 }
 
-# keep_results DIR: after a failure, show pg_regress's diffs and save its output.
+# keep_results DIR EXPECTED: after a failure, show pg_regress's diffs and save its output.
 keep_results() {
 	local kept=$root/build/$suite
 
@@ -66,7 +71,16 @@ keep_results() {
 	fi
 	[[ ! -d $1/results ]] || cp -R "$1/results" "$kept"
 	[[ ! -f $1/regression.diffs ]] || cp "$1/regression.diffs" "$kept"
-	echo "Results are in build/$suite; to accept one, copy it from results/ there to expected/."
+	echo "Results are in build/$suite; to accept one, copy it from results/ there to $2/."
+}
+
+# keep_logs DIR: after a failure, save the logs of the TAP tests that ran there.
+keep_logs() {
+	((suite_failed > 0)) || return 0
+	if mkdir -p "$root/build/$suite" && find "$1" -path '*/log/*' -type f \
+		-exec cp {} "$root/build/$suite" \;; then
+		echo "Logs are in build/$suite."
+	fi
 }
 
 # However the run ends, its last line is the score.

@@ -1,0 +1,93 @@
+# What the TAP tests share.
+package FilterTest;
+
+use strict;
+use warnings FATAL => 'all';
+
+use Exporter 'import';
+use PostgreSQL::Test::Cluster;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+our @EXPORT = qw(start_primary start_standby crash sql sql_is sql_fails run_clients);
+
+# start_primary(NAME, SETTING...): a server with the extension, ready for a standby.
+sub start_primary
+{
+	my ($name, @settings) = @_;
+	my $node = PostgreSQL::Test::Cluster->new($name);
+
+	$node->init(allows_streaming => 1);
+	$node->append_conf('postgresql.conf',
+		join "\n", 'shared_buffers = 32MB', 'log_statement = none', @settings);
+	$node->start;
+	sql($node, 'CREATE EXTENSION bloomfilter');
+	return $node;
+}
+
+sub start_standby
+{
+	my ($name, $primary) = @_;
+	my $node = PostgreSQL::Test::Cluster->new($name);
+
+	$primary->backup($name);
+	$node->init_from_backup($primary, $name, has_streaming => 1);
+	$node->start;
+	return $node;
+}
+
+# Stops without a checkpoint, and recovers from WAL.
+sub crash
+{
+	my ($node) = @_;
+
+	$node->stop('immediate');
+	$node->start;
+	return;
+}
+
+sub sql
+{
+	my ($node, $query) = @_;
+
+	return $node->safe_psql('postgres', $query);
+}
+
+sub sql_is
+{
+	my ($node, $query, $expected, $name) = @_;
+	local $Test::Builder::Level = $Test::Builder::Level + 1;
+
+	return is(sql($node, $query), $expected, $name);
+}
+
+sub sql_fails
+{
+	my ($node, $query, $message, $name) = @_;
+	my (undef, undef, $stderr) = $node->psql('postgres', $query);
+	local $Test::Builder::Level = $Test::Builder::Level + 1;
+
+	return like($stderr, qr/ERROR: .*$message/, $name);
+}
+
+# run_clients(NODE, CLIENTS, TRANSACTIONS EACH, NAME, SCRIPT...): runs a random
+# mix of pgbench scripts, and passes if every transaction succeeds.
+sub run_clients
+{
+	my ($node, $clients, $transactions, $name, @scripts) = @_;
+	my $dir = PostgreSQL::Test::Utils::tempdir();
+	my $total = $clients * $transactions;
+	local $Test::Builder::Level = $Test::Builder::Level + 1;
+
+	append_to_file("$dir/$_", $scripts[$_]) for 0 .. $#scripts;
+	my ($stdout, $stderr) = run_command(
+		[
+			'pgbench', '--no-vacuum', "--client=$clients", "--transactions=$transactions",
+			(map { "--file=$dir/$_" } 0 .. $#scripts), $node->connstr('postgres')
+		]);
+
+	# A deadlock doesn't make pgbench fail, but it does lower this count.
+	return like("$stdout\n$stderr", qr{actually processed: $total/$total$}m, $name);
+}
+
+1;

@@ -7,8 +7,11 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "access/xact.h"
+#include "catalog/objectaddress.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_namespace.h"
 #include "miscadmin.h"
+#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -64,37 +67,64 @@ open_rows(Oid table, Snapshot snapshot)
 	return named;
 }
 
+/* A quick test that spares most calls a scan of the catalog. */
+static bool
+is_older_than(Snapshot snapshot, int cache, Oid object)
+{
+	HeapTuple tuple = SearchSysCache1(cache, ObjectIdGetDatum(object));
+	bool older;
+
+	if (!tuple)
+		return false;
+	older = TransactionIdPrecedes(HeapTupleHeaderGetXmin(tuple->t_data), snapshot->xmin);
+	ReleaseSysCache(tuple);
+	return older;
+}
+
+/* A copy of the object's catalog row as the snapshot sees it, or NULL. */
+static void *
+catalog_row_as_of(Snapshot snapshot, Oid catalog_id, Oid object)
+{
+	Relation catalog = table_open(catalog_id, AccessShareLock);
+	ScanKeyData key;
+	SysScanDesc scan;
+	HeapTuple tuple;
+
+	ScanKeyInit(&key, get_object_attnum_oid(catalog_id), BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(object));
+	scan = systable_beginscan(catalog, get_object_oid_index(catalog_id), true, snapshot, 1, &key);
+	tuple = heap_copytuple(systable_getnext(scan));
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	return tuple ? GETSTRUCT(tuple) : NULL;
+}
+
 /*
  * Names are looked up as they are now, but rows are read as of the snapshot.  A
- * table that was swapped in since then may have been only half filled.
+ * table that was swapped in since then, alone or with its schema, may have been
+ * only half filled.
  */
 static bool
 had_this_name(Relation table, Snapshot snapshot)
 {
-	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(RelationGetRelid(table)));
-	TransactionId changed_by = tuple ? HeapTupleHeaderGetXmin(tuple->t_data) : InvalidTransactionId;
-	Relation catalog;
-	ScanKeyData key;
-	SysScanDesc scan;
-	Form_pg_class then;
-	bool same;
+	Oid schema = RelationGetNamespace(table);
 
-	if (tuple)
-		ReleaseSysCache(tuple);
-	if (TransactionIdPrecedes(changed_by, snapshot->xmin))
-		return true;
+	if (!is_older_than(snapshot, RELOID, RelationGetRelid(table)))
+	{
+		Form_pg_class then =
+			catalog_row_as_of(snapshot, RelationRelationId, RelationGetRelid(table));
 
-	catalog = table_open(RelationRelationId, AccessShareLock);
-	ScanKeyInit(&key, Anum_pg_class_oid, BTEqualStrategyNumber, F_OIDEQ,
-				ObjectIdGetDatum(RelationGetRelid(table)));
-	scan = systable_beginscan(catalog, ClassOidIndexId, true, snapshot, 1, &key);
-	tuple = systable_getnext(scan);
-	then = tuple ? (Form_pg_class) GETSTRUCT(tuple) : NULL;
-	same = then && then->relnamespace == RelationGetNamespace(table) &&
-		   strcmp(NameStr(then->relname), RelationGetRelationName(table)) == 0;
-	systable_endscan(scan);
-	table_close(catalog, AccessShareLock);
-	return same;
+		if (!then || then->relnamespace != schema ||
+			namestrcmp(&then->relname, RelationGetRelationName(table)) != 0)
+			return false;
+	}
+	if (!is_older_than(snapshot, NAMESPACEOID, schema))
+	{
+		Form_pg_namespace then = catalog_row_as_of(snapshot, NamespaceRelationId, schema);
+
+		return then && namestrcmp(&then->nspname, get_namespace_name(schema)) == 0;
+	}
+	return true;
 }
 
 BlfNamed *
@@ -105,8 +135,7 @@ blf_named_open_to_read(Oid table)
 	blf_require_privileges(table, ACL_SELECT);
 	named->stored.ready = had_this_name(named->store.table, named->store.snapshot);
 
-	/* Keys are still checked against the header.  This snapshot is fresh, and allowed in workers.
-	 */
+	/* Keys are still checked against the header.  Workers too may take this fresh snapshot. */
 	if (!named->stored.ready)
 		blf_rows_use_snapshot(&named->store, GetCatalogSnapshot(table));
 	read_header(named);

@@ -9,6 +9,7 @@
 #include "catalog/pg_namespace.h"
 #include "common/hashfn.h"
 #include "executor/spi.h"
+#include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -75,9 +76,11 @@ accept_existing(Oid table, const BlfFilter *model)
 		blf_require_counters(&named->stored);
 	ereport(NOTICE, errcode(ERRCODE_DUPLICATE_TABLE),
 			errmsg("filter \"%s\" already exists, skipping", named->stored.name),
-			blf_shapes_equal(&model->shape, &named->stored.model.shape)
-				? 0
-				: errdetail("It keeps its shape, which differs from the one requested."));
+			!blf_shapes_equal(&model->shape, &named->stored.model.shape)
+				? errdetail("It keeps its shape, which differs from the one requested.")
+			: !blf_key_types_agree(&model->key_type, &named->stored.model.key_type)
+				? errdetail("It keeps its key type, which differs from the one requested.")
+				: 0);
 	blf_named_close(named);
 	PopActiveSnapshot();
 }
@@ -100,6 +103,7 @@ reserve(FunctionCallInfo fcinfo, BlfKind kind)
 	schema = RangeVarGetAndCheckCreationNamespace(name, NoLock, &table);
 	if (!OidIsValid(table))
 	{
+		PreventCommandIfReadOnly(kind == BLF_COUNTING ? "cbf_reserve()" : "bf_reserve()");
 		lock_name(schema, name->relname);
 		table = get_relname_relid(name->relname, schema);
 	}

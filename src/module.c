@@ -25,8 +25,8 @@ typedef struct FailureText
 
 static const FailureText failure_texts[] = {
 	[BLF_TOO_LARGE] = {ERRCODE_PROGRAM_LIMIT_EXCEEDED, "filter is too large for a value",
-					   "Lower the capacity or raise the error rate, or use a named filter, which "
-					   "has no size limit: see cbf_reserve and bf_reserve."},
+					   "Lower the capacity or raise the error rate. Only a named filter or an index can "
+					   "be larger: see cbf_reserve and bf_reserve."},
 	[BLF_RATE_UNREACHABLE] = {ERRCODE_INVALID_PARAMETER_VALUE,
 							  "error_rate cannot be reached at this capacity",
 							  "Raise error_rate, or split the keys over several filters."},

@@ -9,8 +9,10 @@
  * meets the request.
  *
  * Filters made on different machines must merge, so geometry comes only from
- * operations that IEEE 754 rounds exactly: + - * / and sqrt().  Changing any
- * constant here stops new filters merging with stored ones.
+ * operations that IEEE 754 rounds exactly: + - * / and sqrt().  That makes sizing
+ * part of the stored format.  A change here would stop new filters merging with
+ * stored ones, and lose the keys in the later layers of named filters, whose
+ * geometry is not stored.
  */
 #include <math.h>
 
@@ -30,6 +32,10 @@
 #define CUCKOO_LOAD 0.95
 
 #define MIN_SELF_SIZED_CAPACITY 1000
+
+/* Plans are remembered in a hash table with room for every layer of a filter. */
+#define PLAN_SLOTS ((size_t) 2 * BLF_MAX_LAYERS)
+#define PLAN_NEIGHBOURS 16
 
 typedef struct BlockPlan
 {
@@ -153,12 +159,14 @@ search_block_plan(double error_rate)
 static BlockPlan
 plan_block(double error_rate)
 {
-	static BlockPlan known[2 * BLF_MAX_LAYERS];
+	static BlockPlan known[PLAN_SLOTS + PLAN_NEIGHBOURS];
 	uint8_t bits[sizeof(double)];
 	BlockPlan *plan;
 
 	blf_store_double(bits, error_rate);
-	plan = &known[blf_scale(blf_load64(bits) * BLF_MULTIPLIER, sizeof(known) / sizeof(known[0]))];
+	plan = &known[blf_scale(blf_load64(bits) * BLF_MULTIPLIER, PLAN_SLOTS)];
+	for (int i = 0; i < PLAN_NEIGHBOURS && plan->error_rate != 0 && plan->error_rate != error_rate; i++)
+		plan++;
 	if (plan->error_rate != error_rate)
 		*plan = search_block_plan(error_rate);
 	return *plan;

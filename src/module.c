@@ -9,6 +9,7 @@
 
 #include "miscadmin.h"
 
+#include "index/am.h"
 #include "module.h"
 
 BLF_MODULE_MAGIC;
@@ -49,6 +50,14 @@ static const FailureText failure_texts[] = {
 						   "filter's format does not support this operation",
 						   "Rebuild the filter with the capacity that it needs."},
 };
+
+PGDLLEXPORT void _PG_init(void);
+
+void
+_PG_init(void)
+{
+	blf_register_index_options();
+}
 
 /* Huge pages spare a large filter most of its page faults and TLB misses. */
 static void *

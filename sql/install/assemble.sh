@@ -37,7 +37,7 @@ for_types removal.sql cbf cf
 for_types algebra.sql cbf bf cf
 for_types comparison.sql cbf bf cf
 for_types bloom.sql cbf bf
-cat cbf.sql bf.sql cf.sql exchange.sql stored.sql
+cat cbf.sql bf.sql cf.sql exchange.sql stored.sql index.sql
 
 for type in cbf bf cf; do
 	aggregate "$type" agg '' 'a filter of the keys, sized to fit them'

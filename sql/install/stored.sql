@@ -68,7 +68,7 @@ CREATE FUNCTION bloom_info(
 	OUT capacity bigint, OUT error_rate float8, OUT key_type regtype, OUT bytes bigint,
 	OUT layers integer, OUT fill float8, OUT estimated_keys bigint, OUT estimated_error_rate float8,
 	OUT key_family text, OUT seed bigint, OUT hashes integer, OUT counter_bits integer,
-	OUT saturated bigint, OUT expansion integer, OUT kind text, OUT ready boolean
+	OUT saturated bigint, OUT expansion integer, OUT kind text, OUT ready boolean, OUT stale float8
 )
 	AS 'MODULE_PATHNAME', 'blf_stored_info' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED COST 10000;
 COMMENT ON FUNCTION bloom_info IS 'the shape of a stored filter, and how full it is';
@@ -79,7 +79,8 @@ CREATE FUNCTION bloom_try_info(
 	OUT capacity bigint, OUT error_rate float8, OUT key_type regtype, OUT bytes bigint,
 	OUT layers integer, OUT fill float8, OUT estimated_keys bigint, OUT estimated_error_rate float8,
 	OUT key_family text, OUT seed bigint, OUT hashes integer, OUT counter_bits integer,
-	OUT saturated bigint, OUT expansion integer, OUT kind text, OUT ready boolean, OUT problem text
+	OUT saturated bigint, OUT expansion integer, OUT kind text, OUT ready boolean, OUT stale float8,
+	OUT problem text
 )
 	AS 'MODULE_PATHNAME', 'blf_stored_try_info' LANGUAGE C STABLE STRICT COST 10000;
 COMMENT ON FUNCTION bloom_try_info IS 'implementation of the view bloom_filters';
@@ -87,10 +88,13 @@ COMMENT ON FUNCTION bloom_try_info IS 'implementation of the view bloom_filters'
 CREATE VIEW bloom_filters AS
 	WITH filters AS MATERIALIZED (
 		SELECT c.oid::pg_catalog.regclass AS filter
-		FROM pg_catalog.pg_class c
-		JOIN pg_catalog.pg_attribute a ON a.attrelid OPERATOR(pg_catalog.=) c.oid
-		WHERE c.relkind OPERATOR(pg_catalog.=) 'r' AND a.attname OPERATOR(pg_catalog.=) 'bloom_data'
-			AND NOT pg_catalog.pg_is_other_temp_schema(c.relnamespace)
+		FROM pg_catalog.pg_class c JOIN pg_catalog.pg_am am ON am.oid OPERATOR(pg_catalog.=) c.relam
+		WHERE NOT pg_catalog.pg_is_other_temp_schema(c.relnamespace)
+			AND (am.amname OPERATOR(pg_catalog.=) 'bloomfilter'
+				OR c.relkind OPERATOR(pg_catalog.=) 'r' AND EXISTS (
+					SELECT FROM pg_catalog.pg_attribute a
+					WHERE a.attrelid OPERATOR(pg_catalog.=) c.oid
+						AND a.attname OPERATOR(pg_catalog.=) 'bloom_data'))
 	)
 	SELECT filter::pg_catalog.text AS name, info.* FROM filters, bloom_try_info(filter) info;
 COMMENT ON VIEW bloom_filters IS 'the stored filters of this database';

@@ -61,20 +61,22 @@ greatest_common_divisor(uint64_t a, uint64_t b)
 	return a;
 }
 
-/*
- * In sorted order, the keys of each layer would all crowd into a few of its
- * blocks.  Striding by the golden ratio spreads every run of keys evenly.
- */
+size_t
+blf_spreading_stride(size_t count)
+{
+	size_t stride = (size_t) ((double) count * 0.6180339887498949) + 1;
+
+	while (count > 0 && greatest_common_divisor(stride, count) != 1)
+		stride++;
+	return stride;
+}
+
 static void
 add_tally_growing(BlfFilter *filter, const BlfTally *hashes)
 {
-	size_t stride = (size_t) ((double) hashes->length * 0.6180339887498949) + 1;
+	size_t stride = blf_spreading_stride(hashes->length);
 	size_t index = 0;
 
-	if (hashes->length == 0)
-		return;
-	while (greatest_common_divisor(stride, hashes->length) != 1)
-		stride++;
 	for (size_t i = 0; i < hashes->length; i++)
 	{
 		add_growing(filter, blf_tally_value(hashes, index));

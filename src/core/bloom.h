@@ -16,6 +16,13 @@ typedef struct BlfBlockCursor
 	uint8_t buffer[BLF_MAX_BLOCK_BYTES];
 } BlfBlockCursor;
 
+/*
+ * Taken in sorted order, the hashes that fill a layer would all crowd into a few
+ * of its blocks.  Stepping through them by this, modulo their count, visits each
+ * once and spreads them evenly, since it is near the golden ratio of the count.
+ */
+extern size_t blf_spreading_stride(size_t count);
+
 /* For dense filters. */
 extern void blf_bloom_add(BlfFilter *filter, uint64_t hash);
 extern void blf_bloom_add_tally(BlfFilter *filter, const BlfTally *hashes);

@@ -291,12 +291,18 @@ blf_growth_threshold(const BlfShape *shape, uint32_t layer, const BlfGeometry *g
 	return blf_max(1, (uint64_t) (fill * (double) blf_cell_count(geometry)));
 }
 
+double
+blf_capacity_with_room(uint64_t keys)
+{
+	return fmax(ceil(1.25 * (double) keys), MIN_SELF_SIZED_CAPACITY);
+}
+
 uint64_t
 blf_capacity_for(BlfKind kind, uint64_t keys)
 {
 	/* Those who choose a filter that removes keys will go on to add some. */
 	if (kind != BLF_PLAIN)
-		keys += (keys + 3) / 4;
+		return (uint64_t) blf_capacity_with_room(keys);
 	return blf_max(keys, MIN_SELF_SIZED_CAPACITY);
 }
 

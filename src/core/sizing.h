@@ -17,6 +17,9 @@ extern double blf_layer_room(const BlfShape *shape, uint32_t layer);
 extern uint64_t blf_growth_threshold(const BlfShape *shape, uint32_t layer,
 									 const BlfGeometry *geometry);
 
+/* The capacity for this many distinct keys and some more to come. */
+extern double blf_capacity_with_room(uint64_t keys);
+
 /* The capacity for a filter built from this many distinct keys. */
 extern uint64_t blf_capacity_for(BlfKind kind, uint64_t keys);
 

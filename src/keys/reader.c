@@ -95,6 +95,18 @@ row_bytes(HeapTupleHeader row, const BlfRowLayout *layout, const BlfKeyType *key
 	result->length = buffer.len;
 }
 
+uint64
+blf_hash_fields(const Datum *values, const bool *isnull, const BlfRowLayout *layout,
+				const BlfKeyType *key_type, uint64 seed)
+{
+	StringInfoData buffer;
+
+	initStringInfo(&buffer);
+	for (int i = 0; i < key_type->nfields; i++)
+		append_field(&buffer, values[i], isnull[i], layout->types[i], key_type->fields[i]);
+	return blf_hash_bytes(buffer.data, buffer.len, seed);
+}
+
 static void
 describe_row(BlfKeyReader *reader, HeapTupleHeader row)
 {

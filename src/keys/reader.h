@@ -35,6 +35,10 @@ extern void blf_key_bytes(BlfKeyReader *reader, Datum key, BlfKeyType *key_type,
 extern uint64 blf_hash_any_key(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type,
 							   uint64 seed);
 
+/* The hash of a row with these fields, which have the layout's types. */
+extern uint64 blf_hash_fields(const Datum *values, const bool *isnull, const BlfRowLayout *layout,
+							  const BlfKeyType *key_type, uint64 seed);
+
 /* The hash of blf_key_bytes(), but this leaves the key type as it is. */
 BLF_SPECIALIZED uint64
 blf_hash_key(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type, uint64 seed)

@@ -8,6 +8,7 @@
 #include "utils/rel.h"
 
 #include "core/cells.h"
+#include "core/estimate.h"
 #include "named/named.h"
 #include "values/shape.h"
 
@@ -52,6 +53,7 @@ take_census(BlfStored *stored, BlfCensus *census)
 		head->layers[head->nlayers] = (BlfLayer){.geometry = layer.runs.geometry, .used = use.used};
 		census->saturated += use.saturated;
 	}
+	census->keys = blf_estimate_keys(head);
 	census->kind = blf_kind_name(head->shape.kind);
 	census->bytes = DatumGetInt64(DirectFunctionCall1(
 		pg_total_relation_size, ObjectIdGetDatum(RelationGetRelid(named->store.table))));

@@ -18,20 +18,23 @@ static void
 describe(text *name, BlfInfoRow *row)
 {
 	BlfStored *stored = blf_open_stored(name);
-	BlfCensus census = {.head = stored->model};
+	BlfCensus census = {.head = stored->model, .stale = -1};
 	const BlfShape *shape = &stored->model.shape;
 	bool counting = shape->kind == BLF_COUNTING;
 
 	census.head.dense = true;
 	stored->methods->take_census(stored, &census);
 
-	blf_info_put_common(row, &census.head, census.bytes);
-	blf_info_put(row, true, Int32GetDatum(census.head.layers->geometry.hashes));
+	blf_info_put_common(row, &census.head, census.bytes, census.keys);
+	blf_info_put(
+		row, blf_is_sized(&census.head),
+		Int32GetDatum(blf_is_sized(&census.head) ? census.head.layers->geometry.hashes : 0));
 	blf_info_put(row, counting, Int32GetDatum(shape->counter_bits));
 	blf_info_put(row, counting, Int64GetDatum((int64) census.saturated));
 	blf_info_put(row, true, Int32GetDatum((int32) shape->expansion));
 	blf_info_put_text(row, census.kind);
 	blf_info_put(row, true, BoolGetDatum(stored->ready));
+	blf_info_put(row, census.stale >= 0, Float8GetDatum(census.stale));
 	stored->methods->close(stored);
 }
 
@@ -95,6 +98,7 @@ BLF_FUNCTION(blf_stored_try_info)
 			blf_info_put(&row, false, (Datum) 0);
 		blf_info_put(&row, error->sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE,
 					 BoolGetDatum(false));
+		blf_info_put(&row, false, (Datum) 0);
 	}
 	blf_info_put_text(&row, error ? error->message : NULL);
 	return blf_info_result(fcinfo, &row);

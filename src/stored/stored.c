@@ -5,13 +5,16 @@
 #include "postgres.h"
 
 #include "access/xlog.h"
+#include "catalog/index.h"
 #include "miscadmin.h"
+#include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/rls.h"
 #include "utils/varlena.h"
 
+#include "index/index.h"
 #include "named/named.h"
 #include "stored/stored.h"
 
@@ -54,10 +57,33 @@ blf_look_up_filter(text *name, LOCKMODE lock, RangeVarGetRelidCallback callback,
 	return relation;
 }
 
+static bool
+is_index(Oid relation)
+{
+	char kind = get_rel_relkind(relation);
+
+	return kind == RELKIND_INDEX || kind == RELKIND_PARTITIONED_INDEX;
+}
+
+/* Everyone locks a table before its indexes; the other order could deadlock. */
+static void
+lock_table_of_index(const RangeVar *name, Oid relation, Oid previous, void *argument)
+{
+	Oid table =
+		OidIsValid(relation) && is_index(relation) ? IndexGetRelation(relation, true) : InvalidOid;
+
+	if (OidIsValid(table))
+		LockRelationOid(table, AccessShareLock);
+}
+
 BlfStored *
 blf_open_stored(text *name)
 {
-	return &blf_named_open_to_read(blf_look_up_filter(name, AccessShareLock, NULL, NULL))->stored;
+	Oid relation = blf_look_up_filter(name, AccessShareLock, lock_table_of_index, NULL);
+
+	if (is_index(relation))
+		return &blf_index_open(relation)->stored;
+	return &blf_named_open_to_read(relation)->stored;
 }
 
 void
@@ -100,13 +126,20 @@ blf_require_whole_table(Relation table)
 			errmsg("cannot use a filter while row security applies to table \"%s\"",
 				   RelationGetRelationName(table)),
 			errhint("Call it as a role that bypasses row security, such as the table's owner."));
-	if (RELATION_IS_OTHER_TEMP(table))
+	blf_require_storage(table);
+}
+
+void
+blf_require_storage(Relation relation)
+{
+	if (RELATION_IS_OTHER_TEMP(relation))
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot access temporary tables of other sessions"));
-	if (!RelationIsPermanent(table) && RecoveryInProgress())
+	if (!RelationIsPermanent(relation) && RecoveryInProgress())
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot use a filter in unlogged table \"%s\" during recovery",
-					   RelationGetRelationName(table)),
+					   get_rel_name(relation->rd_index ? relation->rd_index->indrelid
+													   : RelationGetRelid(relation))),
 				errhint("Ask the primary server, or make the table logged."));
 }
 

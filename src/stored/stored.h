@@ -19,6 +19,8 @@ typedef struct BlfCensus
 {
 	const char *kind;
 	BlfFilter head; /* each layer's geometry and use, without the cells */
+	double keys;
+	double stale; /* negative for a named filter */
 	uint64 saturated;
 	int64 bytes;
 } BlfCensus;
@@ -39,7 +41,7 @@ struct BlfStored
 {
 	const BlfStoredMethods *methods;
 	const char *name;
-	BlfFilter model; /* an empty filter with the shape and the key type */
+	BlfFilter model; /* an empty filter with the shape and the key type; an index's has no layers */
 	bool ready;		 /* false if it may lack keys that the snapshot can see */
 };
 
@@ -59,7 +61,10 @@ extern void blf_require_counters(const BlfStored *stored);
 /* Raises an error unless the user has all the privileges. */
 extern void blf_require_privileges(Oid table, AclMode privileges);
 
-/* Refuses row security, and tables that this server can't read now. */
+/* Refuses a table or index that this backend can't read now. */
+extern void blf_require_storage(Relation relation);
+
+/* Refuses that, and row security. */
 extern void blf_require_whole_table(Relation table);
 
 extern void blf_report_not_a_filter(Oid relation, const char *detail) __attribute__((noreturn));

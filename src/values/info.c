@@ -30,15 +30,9 @@ blf_info_put_text(BlfInfoRow *row, const char *string)
 	blf_info_put(row, string != NULL, string ? CStringGetTextDatum(string) : (Datum) 0);
 }
 
-static Datum
-cardinality(const BlfFilter *filter)
-{
-	return Int64GetDatum((int64) rint(blf_estimate_keys(filter)));
-}
-
 BLF_FUNCTION(blf_value_cardinality)
 {
-	return cardinality(blf_first_argument_head(fcinfo));
+	PG_RETURN_INT64((int64) rint(blf_estimate_keys(blf_first_argument_head(fcinfo))));
 }
 
 /* How large a sparse filter will be once it has turned dense. */
@@ -53,7 +47,7 @@ dense_size(const BlfFilter *filter)
 }
 
 void
-blf_info_put_common(BlfInfoRow *row, const BlfFilter *filter, int64 bytes)
+blf_info_put_common(BlfInfoRow *row, const BlfFilter *filter, int64 bytes, double keys)
 {
 	bool requested = filter->shape.capacity > 0;
 	bool typed = filter->key_type.family != BLF_FAMILY_NONE;
@@ -64,7 +58,7 @@ blf_info_put_common(BlfInfoRow *row, const BlfFilter *filter, int64 bytes)
 	blf_info_put(row, true, Int64GetDatum(bytes));
 	blf_info_put(row, true, Int32GetDatum((int32) filter->nlayers));
 	blf_info_put(row, true, Float8GetDatum(blf_fill(filter)));
-	blf_info_put(row, true, cardinality(filter));
+	blf_info_put(row, true, Int64GetDatum((int64) rint(keys)));
 	blf_info_put(row, true, Float8GetDatum(blf_estimate_error_rate(filter)));
 	blf_info_put_text(row, typed ? blf_key_type_name(&filter->key_type) : NULL);
 	blf_info_put(row, true, Int64GetDatum((int64) filter->shape.seed));
@@ -88,7 +82,8 @@ BLF_FUNCTION(blf_value_info)
 	BlfGeometry geometry = sized ? filter->layers->geometry : (BlfGeometry){0};
 	BlfInfoRow row = {0};
 
-	blf_info_put_common(&row, filter, (int64) blf_stored_size(filter) + BLF_CHECKSUM_BYTES);
+	blf_info_put_common(&row, filter, (int64) blf_stored_size(filter) + BLF_CHECKSUM_BYTES,
+						blf_estimate_keys(filter));
 	blf_info_put(&row, sized, Int64GetDatum((int64) dense_size(filter)));
 	switch (filter->shape.kind)
 	{

@@ -22,7 +22,7 @@ extern void blf_info_put(BlfInfoRow *row, bool known, Datum value);
 extern void blf_info_put_text(BlfInfoRow *row, const char *string);
 
 /* Appends the columns from "capacity" to "seed". */
-extern void blf_info_put_common(BlfInfoRow *row, const BlfFilter *filter, int64 bytes);
+extern void blf_info_put_common(BlfInfoRow *row, const BlfFilter *filter, int64 bytes, double keys);
 
 extern Datum blf_info_result(FunctionCallInfo fcinfo, BlfInfoRow *row);
 

@@ -1,0 +1,117 @@
+/*
+ * am.c
+ *	  The bloomfilter index access method.
+ *
+ * A trigger can miss rows, but an index is told of them all.  This one holds no
+ * row pointers and can't be scanned, so the planner leaves it alone; it answers
+ * through bloom_contains().
+ */
+#include "postgres.h"
+
+#include "access/reloptions.h"
+#include "commands/vacuum.h"
+#include "optimizer/cost.h"
+#include "storage/predicate.h"
+
+#include "index/am.h"
+#include "index/insert.h"
+#include "index/keys.h"
+#include "module.h"
+
+static relopt_kind options_kind;
+
+/* The metapage keeps them, so a change takes effect at REINDEX and needs no strong lock. */
+void
+blf_register_index_options(void)
+{
+	options_kind = add_reloption_kind();
+	add_real_reloption(options_kind, "error_rate", "Share of absent keys that may test true",
+					   BLF_DEFAULT_ERROR_RATE, BLF_MIN_ERROR_RATE, BLF_MAX_ERROR_RATE,
+					   ShareUpdateExclusiveLock);
+	add_real_reloption(options_kind, "capacity", "Distinct keys to make room for at least", 1, 1,
+					   BLF_MAX_CAPACITY, ShareUpdateExclusiveLock);
+}
+
+static bytea *
+parse_options(Datum options, bool validate)
+{
+	static const relopt_parse_elt fields[] = {
+		{"error_rate", RELOPT_TYPE_REAL, offsetof(BlfIndexOptions, error_rate)},
+		{"capacity", RELOPT_TYPE_REAL, offsetof(BlfIndexOptions, capacity)},
+	};
+
+	return build_reloptions(options, validate, options_kind, sizeof(BlfIndexOptions), fields,
+							lengthof(fields));
+}
+
+static bool
+insert(Relation index, Datum *values, bool *isnull, ItemPointer row, Relation table,
+	   IndexUniqueCheck unique_check, bool key_unchanged, IndexInfo *info)
+{
+	BlfIndexKeys *keys = info->ii_AmCache;
+	BlfMeta meta;
+	uint32 next;
+	uint64 hash;
+
+	if (!keys)
+	{
+		MemoryContext outer = MemoryContextSwitchTo(info->ii_Context);
+
+		info->ii_AmCache = keys = blf_index_keys(index);
+		MemoryContextSwitchTo(outer);
+	}
+
+	/* Read this afresh for each row: a rebuild's scan is sure to find only older ones. */
+	blf_meta_read(index, &meta);
+	next = meta.next.id;
+	keys->key_type = meta.key_type;
+
+	if (blf_hash_index_key(keys, values, isnull, &hash))
+	{
+		blf_insert_hash(index, &meta, meta.live.id, hash);
+		if (next != 0)
+			blf_insert_hash(index, &meta, next, hash);
+	}
+
+	/* A serializable probe may have come between the table's own check and our bits. */
+	CheckForSerializableConflictIn(table, NULL, InvalidBlockNumber);
+	return false;
+}
+
+/* The one operator class has no members to check. */
+static bool
+validate(Oid opclass)
+{
+	return true;
+}
+
+/* Never called, for want of an operator, but the planner insists that there is one. */
+static void
+estimate_cost(PlannerInfo *root, IndexPath *path, double loops, Cost *startup, Cost *total,
+			  Selectivity *selectivity, double *correlation, double *pages)
+{
+	*startup = *total = disable_cost;
+	*selectivity = 1;
+	*correlation = *pages = 0;
+}
+
+BLF_FUNCTION(blf_index_handler)
+{
+	IndexAmRoutine *routine = makeNode(IndexAmRoutine);
+
+	routine->amcanmulticol = true;
+	routine->amstorage = true;
+	routine->amusemaintenanceworkmem = true;
+	routine->amparallelvacuumoptions = VACUUM_OPTION_NO_PARALLEL;
+
+	routine->ambuild = blf_am_build;
+	routine->ambuildempty = blf_am_build_empty;
+	routine->ambuildphasename = blf_am_build_phase_name;
+	routine->aminsert = insert;
+	routine->ambulkdelete = blf_am_bulk_delete;
+	routine->amvacuumcleanup = blf_am_vacuum_cleanup;
+	routine->amcostestimate = estimate_cost;
+	routine->amoptions = parse_options;
+	routine->amvalidate = validate;
+	PG_RETURN_POINTER(routine);
+}

@@ -1,0 +1,30 @@
+/*
+ * am.h
+ *	  The callbacks of the bloomfilter index access method.
+ */
+#ifndef BLF_INDEX_AM_H
+#define BLF_INDEX_AM_H
+
+#include "access/amapi.h"
+#include "nodes/execnodes.h"
+
+typedef struct BlfIndexOptions
+{
+	int32 varlena_header;
+	double error_rate;
+	double capacity;
+} BlfIndexOptions;
+
+extern void blf_register_index_options(void);
+
+extern IndexBuildResult *blf_am_build(Relation table, Relation index, IndexInfo *info);
+extern void blf_am_build_empty(Relation index);
+extern char *blf_am_build_phase_name(int64 phase);
+
+extern IndexBulkDeleteResult *blf_am_bulk_delete(IndexVacuumInfo *info,
+												 IndexBulkDeleteResult *stats,
+												 IndexBulkDeleteCallback is_dead, void *state);
+extern IndexBulkDeleteResult *blf_am_vacuum_cleanup(IndexVacuumInfo *info,
+													IndexBulkDeleteResult *stats);
+
+#endif

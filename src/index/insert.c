@@ -1,0 +1,229 @@
+/*
+ * insert.c
+ *	  Setting keys' bits in a generation.
+ *
+ * A writer locks one page at a time, and only while it changes that page.
+ */
+#include "postgres.h"
+
+#include "access/rmgr.h"
+#include "access/xloginsert.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+
+#include "core/bloom.h"
+#include "core/sort.h"
+#include "index/insert.h"
+
+#define MAX_BLOCKS_PER_PAGE (BLCKSZ / BLF_CACHE_LINE)
+
+/*
+ * A generic WAL record holds fragments: an offset, a length and the new bytes.
+ * GenericXLogFinish() finds them by comparing whole pages, which takes longer
+ * than inserting into a B-tree.  We know what changed, so we list them ourselves.
+ */
+typedef struct Delta
+{
+	size_t length;
+	char bytes[BLCKSZ + 2 * sizeof(OffsetNumber) * (MAX_BLOCKS_PER_PAGE + 2)];
+} Delta;
+
+/* Hashes in ascending order, and room for as many that overflow into the next layer. */
+typedef struct Batch
+{
+	uint64 *hashes;
+	size_t count;
+	uint64 *overflow;
+	size_t overflowed;
+} Batch;
+
+static void
+add_fragment(Delta *delta, Page page, const void *start, size_t length)
+{
+	OffsetNumber header[2] = {(const char *) start - (char *) page, length};
+
+	memcpy(delta->bytes + delta->length, header, sizeof(header));
+	memcpy(delta->bytes + delta->length + sizeof(header), start, length);
+	delta->length += sizeof(header) + length;
+}
+
+static void
+log_changes(Buffer buffer, const BlfRuns *runs, const bool *changed)
+{
+	Page page = BufferGetPage(buffer);
+	size_t block_bytes = blf_block_bytes(&runs->geometry);
+	Delta delta;
+	XLogRecPtr end;
+
+	delta.length = 0;
+	add_fragment(&delta, page, &((PageHeader) page)->pd_lower, sizeof(LocationIndex));
+	add_fragment(&delta, page, blf_run_head(page), sizeof(BlfRunHead));
+	for (uint32 block = 0; block < runs->blocks_per_run; block++)
+	{
+		if (changed[block])
+			add_fragment(&delta, page, blf_run_cells(page) + block * block_bytes, block_bytes);
+	}
+
+	XLogBeginInsert();
+	XLogRegisterBuffer(0, buffer, REGBUF_STANDARD);
+	XLogRegisterBufData(0, delta.bytes, (int) delta.length);
+	end = XLogInsert(RM_GENERIC_ID, 0);
+	PageSetLSN(page, end);
+}
+
+/* Takes hashes that all fall on this page, which is locked. */
+static void
+change_page(Relation index, Buffer buffer, const BlfIndexLayer *layer, const uint64 *hashes,
+			size_t count, Batch *batch)
+{
+	Page page = BufferGetPage(buffer);
+	BlfRunHead *head = blf_run_head(page);
+	const BlfRunHead before = *head;
+	BlfRuns runs = blf_index_runs(layer);
+	uint64 full = blf_run_cells_at(&runs, head->run, layer->closing_fill);
+	size_t stride = blf_spreading_stride(count);
+	bool changed[MAX_BLOCKS_PER_PAGE] = {0};
+
+	START_CRIT_SECTION();
+	for (size_t i = 0, at = 0; i < count; i++, at = (at + stride) % count)
+	{
+		size_t offset = blf_offset_in_run(&runs, hashes[at]);
+		uint8 *block = blf_run_cells(page) + offset;
+
+		if (blf_block_count(&runs.geometry, block, hashes[at]) > 0)
+			continue;
+		if (head->used >= full)
+		{
+			head->closed = true;
+			batch->overflow[batch->overflowed++] = hashes[at];
+			continue;
+		}
+		head->used += blf_block_add(&runs.geometry, block, hashes[at], 1);
+		changed[offset / blf_block_bytes(&runs.geometry)] = true;
+	}
+
+	if (head->used != before.used || head->closed != before.closed)
+	{
+		((PageHeader) page)->pd_lower = BLF_CELLS_OFFSET + blf_run_bytes(&runs, head->run);
+		MarkBufferDirty(buffer);
+		if (RelationNeedsWAL(index))
+			log_changes(buffer, &runs, changed);
+	}
+	END_CRIT_SECTION();
+}
+
+/* Returns false if the generation has been retired. */
+static bool
+change_layer(Relation index, BlfMeta *meta, const BlfGeneration *generation, uint32 number,
+			 Batch *batch)
+{
+	BlfRuns runs = blf_index_runs(&generation->layers[number]);
+
+	for (size_t start = 0, end = 1; start < batch->count; start = end++)
+	{
+		uint64 run = blf_run_of(&runs, batch->hashes[start]);
+		Buffer buffer;
+
+		CHECK_FOR_INTERRUPTS();
+		while (end < batch->count && blf_run_of(&runs, batch->hashes[end]) == run)
+			end++;
+		buffer = blf_lock_run(index, meta, generation, number, run, BUFFER_LOCK_EXCLUSIVE);
+		if (!BufferIsValid(buffer))
+			return false;
+		change_page(index, buffer, &generation->layers[number], batch->hashes + start, end - start,
+					batch);
+		UnlockReleaseBuffer(buffer);
+	}
+	return true;
+}
+
+/* The generation with at least so many layers, or NULL if it has been retired. */
+static const BlfGeneration *
+with_layers(Relation index, BlfMeta *meta, uint32 id, uint32 nlayers)
+{
+	BlfGeneration *generation = blf_find_generation(meta, id);
+
+	if (!generation || generation->nlayers >= nlayers)
+		return generation;
+
+	blf_meta_begin_change(index, meta);
+	generation = blf_find_generation(meta, id);
+	if (generation && generation->nlayers < nlayers)
+		blf_meta_add_layer(index, meta, generation);
+	blf_meta_end_change(index, meta);
+	return generation;
+}
+
+/*
+ * Giving up on a retired generation loses nothing.  Its successor was either in
+ * the metapage that our caller read, or announced later, when the row was already
+ * in the table for VACUUM's scan to find.
+ */
+static void
+insert_batch(Relation index, BlfMeta *meta, uint32 id, Batch batch)
+{
+	for (uint32 number = 0; batch.count > 0; number++)
+	{
+		const BlfGeneration *generation = with_layers(index, meta, id, number + 1);
+
+		blf_sort(batch.hashes, batch.overflow, batch.count);
+		if (!generation || !change_layer(index, meta, generation, number, &batch))
+			return;
+		batch = (Batch){batch.overflow, batch.overflowed, batch.hashes};
+	}
+}
+
+void
+blf_insert_hash(Relation index, BlfMeta *meta, uint32 generation, uint64 hash)
+{
+	uint64 spare;
+
+	insert_batch(index, meta, generation, (Batch){&hash, 1, &spare});
+}
+
+BlfLoader
+blf_start_loading(Relation index, uint32 generation, int memory_kb)
+{
+	const size_t room = 1024;
+	size_t bytes = Min((size_t) memory_kb * 1024 / 2, MaxAllocSize);
+
+	return (BlfLoader){.index = index,
+					   .generation = generation,
+					   .hashes = palloc(room * sizeof(uint64)),
+					   .room = room,
+					   .limit = Max(room, bytes / sizeof(uint64))};
+}
+
+static void
+flush(BlfLoader *loader)
+{
+	uint64 *spare = palloc(loader->count * sizeof(uint64));
+	BlfMeta meta;
+
+	blf_meta_read(loader->index, &meta);
+	insert_batch(loader->index, &meta, loader->generation,
+				 (Batch){loader->hashes, loader->count, spare});
+	loader->count = 0;
+	pfree(spare);
+}
+
+void
+blf_load_hash(BlfLoader *loader, uint64 hash)
+{
+	if (loader->count == loader->limit)
+		flush(loader);
+	else if (loader->count == loader->room)
+	{
+		loader->room = Min(2 * loader->room, loader->limit);
+		loader->hashes = repalloc(loader->hashes, loader->room * sizeof(uint64));
+	}
+	loader->hashes[loader->count++] = hash;
+}
+
+void
+blf_finish_loading(BlfLoader *loader)
+{
+	flush(loader);
+	pfree(loader->hashes);
+}

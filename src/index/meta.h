@@ -1,0 +1,131 @@
+/*
+ * meta.h
+ *	  The metapage of a filter index, and the pages that it lays out.
+ *
+ * The index is a growing plain filter; see core/runs.h for how it grows.  Each
+ * layer is a range of pages, with one run on each.  All the layers together are
+ * a "generation".  Bits are never cleared: to forget keys, VACUUM fills a new
+ * generation beside the live one, and swaps it in.  Pages that no layer claims
+ * are free.
+ *
+ * Nobody holds the metapage while visiting other pages, so a generation can be
+ * retired, and its pages reused, under a reader or a writer.  Every page says
+ * where it belongs, which is how they find out.
+ */
+#ifndef BLF_INDEX_META_H
+#define BLF_INDEX_META_H
+
+#include "access/transam.h"
+#include "storage/bufmgr.h"
+
+#include "core/runs.h"
+
+#define BLF_INDEX_EXPANSION 2
+
+/* From a capacity of 1000, more than a relation can hold. */
+#define BLF_MAX_INDEX_LAYERS 36
+
+/* The structures below are stored, in the machine's byte order as all pages are. */
+
+typedef struct BlfIndexLayer
+{
+	uint64 blocks;
+	float8 closing_fill;
+	BlockNumber first_page;
+	uint16 hashes;
+	uint16 block_log;
+} BlfIndexLayer;
+
+typedef struct BlfGeneration
+{
+	uint32 id; /* 0 if there is none */
+	uint32 nlayers;
+	uint64 capacity;
+	BlfIndexLayer layers[BLF_MAX_INDEX_LAYERS];
+} BlfGeneration;
+
+typedef struct BlfMeta
+{
+	uint32 magic;
+	uint32 version;
+	float8 error_rate;
+	uint64 min_capacity;
+
+	/* Rows that VACUUM has removed since the live generation was made. */
+	uint64 dead_rows;
+
+	/* The live generation may lack rows deleted by transactions before this one. */
+	FullTransactionId horizon;
+
+	BlfGeneration live;
+	BlfGeneration next; /* being filled, or left by a VACUUM that didn't finish */
+	uint32 last_id;
+	BlfKeyType key_type;
+	uint16 unused;
+	uint64 checksum;
+} BlfMeta;
+
+/* Follows the page header.  The cells start at the next cache line. */
+typedef struct BlfRunHead
+{
+	uint32 generation;
+	uint32 run;
+	uint32 used;
+	uint16 layer;
+	uint16 closed;
+} BlfRunHead;
+
+#define BLF_CELLS_OFFSET BLF_CACHE_LINE
+
+static inline BlfRunHead *
+blf_run_head(Page page)
+{
+	return (BlfRunHead *) PageGetContents(page);
+}
+
+static inline uint8 *
+blf_run_cells(Page page)
+{
+	return (uint8 *) page + BLF_CELLS_OFFSET;
+}
+
+static inline BlfRuns
+blf_index_runs(const BlfIndexLayer *layer)
+{
+	BlfGeometry geometry = {layer->blocks, layer->block_log, 1, layer->hashes};
+
+	return blf_cut_into_runs(geometry, BLCKSZ - BLF_CELLS_OFFSET);
+}
+
+extern BlfShape blf_generation_shape(const BlfMeta *meta, const BlfGeneration *generation);
+
+/* NULL if it has been retired. */
+extern BlfGeneration *blf_find_generation(BlfMeta *meta, uint32 id);
+
+extern void blf_meta_read(Relation index, BlfMeta *meta);
+
+/* Lets one backend at a time change the layout.  It is held briefly, not until commit. */
+extern void blf_meta_begin_change(Relation index, BlfMeta *meta);
+extern void blf_meta_end_change(Relation index, BlfMeta *meta);
+
+/* Makes the first pages of a fork.  The caller has set the fields up to "horizon", and the key
+ * type. */
+extern void blf_meta_create(Relation index, ForkNumber fork, BlfMeta *meta, uint64 keys);
+
+/* Within a change: replaces the generation with an empty one, sized for so many keys. */
+extern void blf_meta_start_generation(Relation index, BlfMeta *meta, BlfGeneration *generation,
+									  uint64 keys);
+
+/* Within a change. */
+extern void blf_meta_add_layer(Relation index, BlfMeta *meta, BlfGeneration *generation);
+
+/*
+ * Pins and locks a run's page.  If the generation has been retired since "meta"
+ * was read, this reads it again and returns InvalidBuffer.
+ */
+extern Buffer blf_lock_run(Relation index, BlfMeta *meta, const BlfGeneration *generation,
+						   uint32 layer, uint64 run, int mode);
+
+extern void blf_report_damaged_page(Relation index, BlockNumber page) __attribute__((noreturn));
+
+#endif

@@ -1,0 +1,179 @@
+/*
+ * open.c
+ *	  Opening a filter index to probe it: privileges, partitions and readiness.
+ */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "access/sysattr.h"
+#include "access/table.h"
+#include "catalog/index.h"
+#include "catalog/pg_inherits.h"
+#include "miscadmin.h"
+#include "optimizer/optimizer.h"
+#include "storage/lmgr.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+
+#include "index/am.h"
+#include "index/index.h"
+#include "index/keys.h"
+
+/* As bit numbers offset by FirstLowInvalidHeapAttributeNumber. */
+static Bitmapset *
+columns_of(Relation index)
+{
+	Bitmapset *columns = NULL;
+
+	for (int i = 0; i < index->rd_index->indnatts; i++)
+	{
+		AttrNumber column = index->rd_index->indkey.values[i];
+
+		if (column != InvalidAttrNumber)
+			columns = bms_add_member(columns, column - FirstLowInvalidHeapAttributeNumber);
+	}
+	pull_varattnos((Node *) RelationGetIndexExpressions(index), 1, &columns);
+	pull_varattnos((Node *) RelationGetIndexPredicate(index), 1, &columns);
+	return columns;
+}
+
+/* A probe tells what values the columns have, so it needs the right to read them. */
+static bool
+may_read_key(Oid table, Relation index)
+{
+	Bitmapset *columns;
+
+	if (pg_class_aclcheck(table, GetUserId(), ACL_SELECT) == ACLCHECK_OK)
+		return true;
+
+	columns = columns_of(index);
+	for (int bit = -1; (bit = bms_next_member(columns, bit)) >= 0;)
+	{
+		AttrNumber column = (AttrNumber) (bit + FirstLowInvalidHeapAttributeNumber);
+
+		if (column <= 0 ||
+			pg_attribute_aclcheck(table, column, GetUserId(), ACL_SELECT) != ACLCHECK_OK)
+			return false;
+	}
+	return !bms_is_empty(columns);
+}
+
+static void
+report_unseen_rows(Relation index, const char *where)
+{
+	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("cannot probe index \"%s\", because its table has %s",
+				   RelationGetRelationName(index), where),
+			errdetail("The index does not see their rows."),
+			errhint("Probe the indexes of single tables, or use a named filter."));
+}
+
+/* The rule is the planner's, in get_relation_info(). */
+static bool
+is_usable(Relation index)
+{
+	return index->rd_index->indisvalid &&
+		   !(index->rd_index->indcheckxmin &&
+			 !TransactionIdPrecedes(HeapTupleHeaderGetXmin(index->rd_indextuple->t_data),
+									TransactionXmin));
+}
+
+static void
+add_leaf(BlfIndex *index, Oid oid)
+{
+	BlfLeaf *leaf = &index->leaves[index->nleaves++];
+
+	leaf->index = index_open(oid, AccessShareLock);
+	blf_require_storage(leaf->index);
+
+	/* One that is being built may have no pages yet. */
+	index->stored.ready &= is_usable(leaf->index);
+	if (index->stored.ready)
+	{
+		blf_meta_read(leaf->index, &leaf->meta);
+		index->stored.ready = blf_leaf_is_complete(leaf, GetActiveSnapshot());
+	}
+}
+
+static void
+add_partitions(BlfIndex *index, Oid table)
+{
+	List *tables = find_all_inheritors(table, AccessShareLock, NULL);
+	List *indexes = find_all_inheritors(RelationGetRelid(index->root), NoLock, NULL);
+	int expected = 0;
+	ListCell *cell;
+
+	foreach (cell, tables)
+	{
+		char kind = get_rel_relkind(lfirst_oid(cell));
+
+		if (kind == RELKIND_FOREIGN_TABLE)
+			report_unseen_rows(index->root, "foreign partitions");
+		expected += kind == RELKIND_RELATION;
+	}
+
+	index->leaves = palloc(list_length(indexes) * sizeof(BlfLeaf));
+	foreach (cell, indexes)
+	{
+		if (get_rel_relkind(lfirst_oid(cell)) != RELKIND_INDEX)
+			continue;
+
+		/* A partition that was attached just now is not locked yet. */
+		LockRelationOid(IndexGetRelation(lfirst_oid(cell), false), AccessShareLock);
+		add_leaf(index, lfirst_oid(cell));
+	}
+	index->stored.ready &= index->nleaves >= expected;
+}
+
+static void
+describe_model(BlfIndex *index)
+{
+	BlfFilter *model = &index->stored.model;
+
+	if (index->stored.ready && index->nleaves > 0)
+	{
+		const BlfMeta *meta = &index->leaves->meta;
+
+		model->shape = blf_generation_shape(meta, &meta->live);
+		model->key_type = meta->key_type;
+		return;
+	}
+	model->shape = blf_default_shape(BLF_PLAIN);
+	model->key_type = blf_index_keys(index->root)->key_type;
+}
+
+BlfIndex *
+blf_index_open(Oid oid)
+{
+	BlfIndex *index = palloc0(sizeof(BlfIndex));
+	Relation root = index_open(oid, NoLock);
+	Relation table = table_open(root->rd_index->indrelid, AccessShareLock);
+
+	if (root->rd_indam->ambuild != blf_am_build)
+		blf_report_not_a_filter(oid, "It is an index, but was not created USING bloomfilter.");
+	if (!may_read_key(RelationGetRelid(table), root))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied for filter %s", RelationGetRelationName(root)),
+				errhint("This call needs SELECT on the columns of table %s that the index uses.",
+						RelationGetRelationName(table)));
+	blf_require_whole_table(table);
+
+	index->root = root;
+	index->stored = (BlfStored){.methods = &blf_index_methods,
+								.name = pstrdup(RelationGetRelationName(root)),
+								.ready = root->rd_index->indisvalid};
+	if (root->rd_rel->relkind == RELKIND_PARTITIONED_INDEX)
+		add_partitions(index, RelationGetRelid(table));
+	else
+	{
+		if (table->rd_rel->relhassubclass &&
+			find_inheritance_children(RelationGetRelid(table), NoLock) != NIL)
+			report_unseen_rows(root, "inheritance children");
+		index->leaves = palloc(sizeof(BlfLeaf));
+		add_leaf(index, oid);
+	}
+	table_close(table, NoLock);
+	describe_model(index);
+	return index;
+}

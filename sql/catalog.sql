@@ -9,7 +9,7 @@ WHERE refclassid = 'pg_extension'::regclass AND deptype = 'e'
 -- The functions of filter values: those that take or return one, or serve an aggregate.
 CREATE TEMP VIEW value_functions AS
 SELECT pg_proc.* FROM members JOIN pg_proc ON classid = 'pg_proc'::regclass AND objid = pg_proc.oid
-WHERE proname ~ '^(cbf|bf|cf|bloom_agg)_';
+WHERE proname ~ '^(cbf|bf|cf|bloom_agg)_' AND proname !~ '_(reserve|snapshot)$';
 SELECT count(*) > 100 AS found FROM value_functions;
 
 -- None of these may find anything.
@@ -34,6 +34,9 @@ SELECT regexp_replace(format('%s(%s)', proname, pg_get_function_arguments(oid)),
        string_agg(split_part(proname, '_', 1), ' ' ORDER BY proname) AS types
 FROM value_functions WHERE proargnames IS NOT NULL AND NOT 'internal'::regtype = ANY (proargtypes)
 GROUP BY 1 ORDER BY 1;
+SELECT format('%s(%s)', proname, pg_get_function_identity_arguments(oid)) AS call, provolatile, proparallel
+FROM members JOIN pg_proc ON classid = 'pg_proc'::regclass AND objid = oid
+WHERE proargnames[1] IN ('name', 'filter') ORDER BY 1;
 \pset format aligned
 
 -- It can live in a schema that is not on the search path.

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "common/shortest_dec.h"
 
 #include "named/change.h"
 #include "options.h"
@@ -84,6 +85,22 @@ BLF_FUNCTION(blf_named_remove_keys)
 	return change_keys(fcinfo, false, true);
 }
 
+static void
+require_same_arguments(const BlfFilter *model, const BlfFilter *value)
+{
+	const BlfShape *shape = &model->shape;
+	const char *type = blf_kind_name(shape->kind);
+	bool counting = shape->kind == BLF_COUNTING;
+
+	blf_require_matching(
+		model, value,
+		psprintf("Build the value with %s_agg_like(key, %s_empty(" UINT64_FORMAT
+				 ", %s, seed => " INT64_FORMAT ", %s => %d)), or load the keys with bloom_add_all.",
+				 type, type, shape->capacity, double_to_shortest_decimal(shape->error_rate),
+				 (int64) shape->seed, counting ? "counter_bits" : "expansion",
+				 counting ? shape->counter_bits : (int) shape->expansion));
+}
+
 BLF_FUNCTION(blf_named_merge_value)
 {
 	BlfNamed *named = open_argument(fcinfo, TO_ADD, RowExclusiveLock);
@@ -92,7 +109,7 @@ BLF_FUNCTION(blf_named_merge_value)
 	const BlfFilter *value = blf_datum_read(blf_required(fcinfo->args[1], "value"));
 
 	do
-		blf_require_matching(&named->stored.model, value);
+		require_same_arguments(&named->stored.model, value);
 	while (!blf_is_empty(value) && !blf_named_record_key_type(named, &value->key_type));
 
 	blf_named_merge(named, value);

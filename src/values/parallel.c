@@ -110,7 +110,7 @@ BLF_FUNCTION(blf_agg_combine)
 	if (from)
 	{
 		blf_require_same_request(into, &from->filter.shape, from->error_rate);
-		blf_require_matching(&into->filter, &from->filter);
+		blf_require_matching(&into->filter, &from->filter, NULL);
 		blf_builder_merge(into, from);
 	}
 	fcinfo->isnull = into == NULL;

@@ -15,7 +15,7 @@ typedef void (*Combiner)(BlfFilter *into, const BlfFilter *from);
 static void
 apply(Combiner operation, BlfExpanded *into, const BlfFilter *from)
 {
-	blf_require_matching(&into->filter, from);
+	blf_require_matching(&into->filter, from, NULL);
 	operation(&into->filter, from);
 	blf_check_size(blf_stored_size(&into->filter));
 }

@@ -191,10 +191,21 @@ describe_shape(const BlfFilter *filter)
 	return text.data;
 }
 
-void
-blf_require_matching(const BlfFilter *a, const BlfFilter *b)
+static const char *
+hint_for_values(const BlfFilter *a, const BlfFilter *b)
 {
 	const char *name = blf_kind_name(a->shape.kind);
+
+	if (blf_is_foreign(a) || blf_is_foreign(b))
+		return "Build one like the other, with bf_agg_like(key, bf_clear(other)).";
+	return psprintf("Build both with one capacity and error rate, as in %s_agg(key, 1e6), "
+					"or build one like the other with %s_agg_like(key, %s_clear(other)).",
+					name, name, name);
+}
+
+void
+blf_require_matching(const BlfFilter *a, const BlfFilter *b, const char *hint)
+{
 	BlfMismatch mismatch = blf_compare_shapes(a, b);
 
 	if (mismatch == BLF_KEY_TYPES_DIFFER)
@@ -203,15 +214,10 @@ blf_require_matching(const BlfFilter *a, const BlfFilter *b)
 					   blf_key_type_name(&a->key_type), blf_key_type_name(&b->key_type)),
 				errhint("Cast the keys to one type when building the filters."));
 	if (mismatch == BLF_SHAPES_DIFFER)
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("cannot combine filters of different shapes"),
-			errdetail("One is %s, and the other is %s.", describe_shape(a), describe_shape(b)),
-			blf_is_foreign(a) || blf_is_foreign(b)
-				? errhint("Build one like the other, with bf_agg_like(key, bf_clear(other)).")
-				: errhint("Build both with one capacity and error rate, as in %s_agg(key, 1e6), "
-						  "or build one like the other with %s_agg_like(key, %s_clear(other)).",
-						  name, name, name));
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("cannot combine filters of different shapes"),
+				errdetail("One is %s, and the other is %s.", describe_shape(a), describe_shape(b)),
+				errhint("%s", hint ? hint : hint_for_values(a, b)));
 }
 
 bool

@@ -39,8 +39,9 @@ extern BlfFormatId blf_read_format(NullableDatum name, bool *is_json);
 extern void blf_read_format_options(BlfShape *shape, const BlfKeyType *key_type,
 									NullableDatum format, NullableDatum encoding);
 
-/* Raises an error that shows both shapes, unless the filters can be combined. */
-extern void blf_require_matching(const BlfFilter *a, const BlfFilter *b);
+/* Raises an error that shows both shapes, unless the filters can be combined.  The hint may be
+ * NULL. */
+extern void blf_require_matching(const BlfFilter *a, const BlfFilter *b, const char *hint);
 
 /* Returns whether it warned. */
 extern bool blf_warn_if_overfilled(const BlfFilter *filter);

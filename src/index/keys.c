@@ -16,10 +16,10 @@ static void
 refuse_composite(Oid type)
 {
 	if (type_is_rowtype(type))
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("composite type %s cannot be the key of a filter index",
-					   format_type_be(type)),
-				errhint("Index its fields instead, as in (((c).a), ((c).b))."));
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("composite type %s cannot be the key of a filter index", format_type_be(type)),
+			errhint("Index its fields instead, as in (((c).a), ((c).b))."));
 }
 
 BlfIndexKeys *

@@ -123,3 +123,8 @@ SELECT (SELECT count(DISTINCT f::bytea) FROM filters) AS forms,
        count(*) FILTER (WHERE (a.f < b.f) <> (b.f > a.f) OR (a.f <= b.f AND a.f >= b.f) <> (a.f = b.f))
          AS inconsistent
 FROM filters a, filters b, filters c;
+
+-- Many short tallies merge into a long one, with keys new and old.
+SELECT cf_union_agg(cf_add_all(cf_empty(1e4), ARRAY[i, i, i / 2])) =
+       (SELECT cf_agg(k, 1e4) FROM generate_series(1, 3000) i, unnest(ARRAY[i, i, i / 2]) k) AS same
+FROM generate_series(1, 3000) i;

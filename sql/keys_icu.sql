@@ -26,3 +26,8 @@ SELECT cbf_agg(users) FROM users;
 -- What the hint suggests, and a deterministic collation.
 SELECT words @> (lower(name) COLLATE "C") AS lowered, words @> ('ann' COLLATE "und-x-icu") AS deterministic
 FROM users, known;
+
+-- The collation of a stored filter's name must not hide the key's.
+SELECT bf_reserve('pg_temp.names', 10) IS NOT NULL AS reserved;
+SELECT bloom_contains(relname::text, name) FROM users, pg_class WHERE oid = 'names'::regclass;
+DROP TABLE names;

@@ -92,3 +92,13 @@ SET max_parallel_workers_per_gather = 2;
 SELECT cbf_agg(id, 100) @> 1 AS overfilled FROM parallel_keys;
 
 DROP TABLE parallel_keys, parallel_parts, parallel_built, parallel_filters;
+
+-- Partial aggregates that size themselves must agree on the type of their keys.
+CREATE TEMP TABLE halves (i int) PARTITION BY LIST (i);
+CREATE TEMP TABLE half1 PARTITION OF halves FOR VALUES IN (1);
+CREATE TEMP TABLE half2 PARTITION OF halves FOR VALUES IN (2);
+INSERT INTO halves SELECT 1 + i % 2 FROM generate_series(1, 20000) i;
+ANALYZE halves;
+RESET ALL;
+SET enable_partitionwise_aggregate = on;
+SELECT bf_agg(CASE WHEN i = 1 THEN ROW(i) ELSE ROW(i::text) END) IS NULL FROM halves;

@@ -98,4 +98,5 @@ CREATE VIEW bloom_filters AS
 	)
 	SELECT filter::pg_catalog.text AS name, info.* FROM filters, bloom_try_info(filter) info;
 COMMENT ON VIEW bloom_filters IS 'the stored filters of this database';
+COMMENT ON TYPE bloom_filters IS 'a row of the view bloom_filters';
 GRANT SELECT ON bloom_filters TO PUBLIC;

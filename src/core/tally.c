@@ -15,6 +15,9 @@
 /* So few additions are quicker to insert one by one than to merge. */
 #define INSERT_LIMIT 4
 
+/* A tally this many times shorter than another is quicker to merge by searching. */
+#define FEW_RATIO 32
+
 BLF_SPECIALIZED void
 set_entry(BlfTally *tally, size_t index, uint64_t value, uint64_t count)
 {
@@ -114,6 +117,32 @@ merge_down(BlfTally into, BlfTally from)
 	}
 
 	/* Repeats have left a gap. */
+	if (out > into.length)
+		move_entries(&into, into.length, out, end - out);
+	return into.length + end - out;
+}
+
+/* The same for a short "from", which lets our entries move in long stretches. */
+static size_t
+merge_few(BlfTally into, const BlfTally *from)
+{
+	size_t end = into.length + from->length;
+	size_t out = end;
+
+	for (size_t i = from->length; i-- > 0;)
+	{
+		uint64_t value = blf_tally_value(from, i);
+		uint64_t total = blf_tally_count(from, i);
+		size_t index = blf_tally_seek(&into, value);
+		size_t above = index;
+
+		if (index < into.length && blf_tally_value(&into, index) == value)
+			total += blf_tally_count(&into, above++);
+		out -= into.length - above;
+		move_entries(&into, out, above, into.length - above);
+		set_entry(&into, --out, value, total);
+		into.length = index;
+	}
 	if (out > into.length)
 		move_entries(&into, into.length, out, end - out);
 	return into.length + end - out;
@@ -266,7 +295,13 @@ void
 blf_tally_merge(BlfTally *into, const BlfTally *from)
 {
 	blf_tally_settle(into);
-	merge_entries(into, from);
+	if (from->length > 0 && from->length < into->length / FEW_RATIO)
+	{
+		reserve(into, into->length + from->length);
+		into->length = merge_few(*into, from);
+	}
+	else
+		merge_entries(into, from);
 }
 
 void

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -37,6 +38,17 @@ blf_array_reader_init(BlfArrayReader *reader, Oid type, Oid collation)
 						 &reader->element_align);
 }
 
+/* The call has no collation if the key's conflicts with that of a filter's name. */
+static Oid
+key_collation(FunctionCallInfo fcinfo)
+{
+	Node *call = fcinfo->flinfo->fn_expr;
+
+	if (call && IsA(call, FuncExpr))
+		return exprCollation(lsecond(((FuncExpr *) call)->args));
+	return PG_GET_COLLATION();
+}
+
 BlfArrayReader *
 blf_keys_argument_reader(FunctionCallInfo fcinfo, bool is_array)
 {
@@ -48,9 +60,9 @@ blf_keys_argument_reader(FunctionCallInfo fcinfo, bool is_array)
 		Oid type = get_fn_expr_argtype(flinfo, 1);
 
 		if (is_array)
-			blf_array_reader_init(reader, type, PG_GET_COLLATION());
+			blf_array_reader_init(reader, type, key_collation(fcinfo));
 		else
-			blf_key_reader_init(&reader->element, type, PG_GET_COLLATION());
+			blf_key_reader_init(&reader->element, type, key_collation(fcinfo));
 		flinfo->fn_extra = reader;
 	}
 	return flinfo->fn_extra;

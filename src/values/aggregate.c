@@ -245,6 +245,8 @@ BLF_FUNCTION(blf_cbf_agg_inverse)
 {
 	BlfBuilder *builder = (BlfBuilder *) PG_GETARG_POINTER(STATE_ARGUMENT);
 
+	/* Some servers let SQL pass NULL for "internal". */
+	blf_aggregate_context(fcinfo);
 	if (!PG_ARGISNULL(KEY_ARGUMENT) &&
 		!blf_builder_remove(builder,
 							blf_hash_key(&get_site(fcinfo)->keys, PG_GETARG_DATUM(KEY_ARGUMENT),

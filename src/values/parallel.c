@@ -111,6 +111,8 @@ BLF_FUNCTION(blf_agg_combine)
 	{
 		blf_require_same_request(into, &from->filter.shape, from->error_rate);
 		blf_require_matching(&into->filter, &from->filter, NULL);
+		if (into->gathered)
+			blf_require_matching(into->gathered, from->gathered, NULL);
 		blf_builder_merge(into, from);
 	}
 	fcinfo->isnull = into == NULL;

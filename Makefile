@@ -21,6 +21,8 @@ OBJS = $(patsubst $(root)%.c,%.o,$(sort $(wildcard $(addprefix $(root)src/,*.c *
 DATA_built = bloomfilter--$(EXTVERSION).sql
 REGRESS = $(basename $(notdir $(sort $(wildcard $(root)sql/*.sql))))
 REGRESS_OPTS = --load-extension=bloomfilter --encoding=UTF8 --no-locale
+# Where tests find sql/include: pg_regress says so itself only from PostgreSQL 15 on.
+export REGRESS_SOURCE = $(abspath $(root))
 
 PG_CPPFLAGS = -I$(root)src -DBLF_VERSION='"$(EXTVERSION)"'
 # Fused multiply-add would size a filter differently from one CPU to the next.

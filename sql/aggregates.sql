@@ -1,19 +1,7 @@
 -- X_agg and X_agg_like.
 
--- Runs a query for each type, with X standing for the type's name.
-CREATE FUNCTION pg_temp.each(query text, types text[] = '{cbf,bf,cf}')
-RETURNS TABLE (type text, result text) LANGUAGE plpgsql AS $$
-DECLARE r record;
-BEGIN
-  FOREACH type IN ARRAY types LOOP
-    BEGIN
-      FOR r IN EXECUTE regexp_replace(query, '\mX(?![A-Z])', type, 'g') LOOP
-        result := to_json(r); RETURN NEXT;
-      END LOOP;
-    EXCEPTION WHEN OTHERS THEN result := SQLSTATE || ' ' || SQLERRM; RETURN NEXT;
-    END;
-  END LOOP;
-END $$;
+\set each `echo "${REGRESS_SOURCE:-.}/sql/include/each.sql"`
+\i :each
 
 CREATE TEMP TABLE t AS SELECT i % 5000 AS id, i % 4 AS part FROM generate_series(1, 10000) i;
 

@@ -1,19 +1,7 @@
 -- Counting repeats, and counters that stick when full.
 
--- Runs a query for each type, with X standing for the type's name.
-CREATE FUNCTION pg_temp.each(query text, types text[] = '{cbf,bf,cf}')
-RETURNS TABLE (type text, result text) LANGUAGE plpgsql AS $$
-DECLARE r record;
-BEGIN
-  FOREACH type IN ARRAY types LOOP
-    BEGIN
-      FOR r IN EXECUTE regexp_replace(query, '\mX(?![A-Z])', type, 'g') LOOP
-        result := to_json(r); RETURN NEXT;
-      END LOOP;
-    EXCEPTION WHEN OTHERS THEN result := SQLSTATE || ' ' || SQLERRM; RETURN NEXT;
-    END;
-  END LOOP;
-END $$;
+\set each `echo "${REGRESS_SOURCE:-.}/sql/include/each.sql"`
+\i :each
 
 -- Other keys make the difference between the sparse form and the dense.
 CREATE TEMP TABLE forms AS

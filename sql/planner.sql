@@ -1,19 +1,7 @@
 -- Row estimates, and living beside the built-in operators.
 
--- Runs a query for each type, with X standing for the type's name.
-CREATE FUNCTION pg_temp.each(query text, types text[] = '{cbf,bf,cf}')
-RETURNS TABLE (type text, result text) LANGUAGE plpgsql AS $$
-DECLARE r record;
-BEGIN
-  FOREACH type IN ARRAY types LOOP
-    BEGIN
-      FOR r IN EXECUTE regexp_replace(query, '\mX(?![A-Z])', type, 'g') LOOP
-        result := to_json(r); RETURN NEXT;
-      END LOOP;
-    EXCEPTION WHEN OTHERS THEN result := SQLSTATE || ' ' || SQLERRM; RETURN NEXT;
-    END;
-  END LOOP;
-END $$;
+\set each `echo "${REGRESS_SOURCE:-.}/sql/include/each.sql"`
+\i :each
 
 CREATE TEMP TABLE events AS SELECT i % 10000 AS id FROM generate_series(1, 20000) i;
 CREATE TEMP TABLE known AS SELECT cbf_agg(i) AS cbf, bf_agg(i) AS bf, cf_agg(i) AS cf FROM generate_series(1, 3000) i;

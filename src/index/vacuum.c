@@ -33,6 +33,13 @@
 
 #define SAMPLE_TABLE_PAGES 4096
 
+/* No snapshot on this server sees a row that was deleted before a horizon. */
+typedef struct Horizons
+{
+	TransactionId first;  /* from before the scan */
+	TransactionId latest; /* by which the scan has left a row out */
+} Horizons;
+
 /* All that we can do is ask whether a given row is dead, so ask of each in a sample of pages. */
 static double
 count_dead_rows(Relation table, IndexBulkDeleteCallback is_dead, void *state)
@@ -85,16 +92,61 @@ blf_am_bulk_delete(IndexVacuumInfo *info, IndexBulkDeleteResult *stats,
 	return stats;
 }
 
+/* Are this version and all its HOT successors dead?  The page is locked. */
 static bool
-is_dead_to_all(TableScanDesc scan, HeapTuple tuple, TransactionId horizon)
+is_chain_dead(Buffer buffer, HeapTupleData version, TransactionId horizon)
+{
+	Page page = BufferGetPage(buffer);
+
+	for (int length = 0; length < MaxHeapTuplesPerPage; length++)
+	{
+		OffsetNumber offset;
+		ItemId item;
+
+		if (HeapTupleSatisfiesVacuum(&version, horizon, buffer) != HEAPTUPLE_DEAD)
+			return false;
+		if (!HeapTupleIsHotUpdated(&version))
+			return true;
+
+		version.t_self = version.t_data->t_ctid;
+		offset = ItemPointerGetOffsetNumber(&version.t_self);
+		if (offset > PageGetMaxOffsetNumber(page))
+			return false;
+		item = PageGetItemId(page, offset);
+		if (!ItemIdIsNormal(item))
+			return false;
+		version.t_data = (HeapTupleHeader) PageGetItem(page, item);
+		version.t_len = ItemIdGetLength(item);
+	}
+	return false;
+}
+
+/*
+ * Other backends ignore VACUUM's snapshot, so a row that died during the scan may
+ * have lost its TOAST data already.  Such a row is judged by the present horizon.
+ * A HOT successor has the same key, in the same TOAST rows, and keeps them alive.
+ */
+static bool
+is_dead_to_all(TableScanDesc scan, HeapTuple tuple, Horizons *horizons)
 {
 	Buffer buffer = ((HeapScanDesc) scan)->rs_cbuf;
 	HTSV_Result state;
+	TransactionId present;
+	bool is_dead;
 
 	LockBuffer(buffer, BUFFER_LOCK_SHARE);
-	state = HeapTupleSatisfiesVacuum(tuple, horizon, buffer);
+	state = HeapTupleSatisfiesVacuum(tuple, horizons->first, buffer);
 	LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
-	return state == HEAPTUPLE_DEAD;
+	if (state != HEAPTUPLE_RECENTLY_DEAD || !HeapTupleHasExternal(tuple))
+		return state == HEAPTUPLE_DEAD;
+
+	present = GetOldestNonRemovableTransactionId(scan->rs_rd);
+	LockBuffer(buffer, BUFFER_LOCK_SHARE);
+	is_dead = is_chain_dead(buffer, *tuple, present);
+	LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
+	if (is_dead && TransactionIdFollows(present, horizons->latest))
+		horizons->latest = present;
+	return is_dead;
 }
 
 /*
@@ -104,7 +156,7 @@ is_dead_to_all(TableScanDesc scan, HeapTuple tuple, TransactionId horizon)
  * was not dead before the scan began.
  */
 static void
-load_table(Relation table, BlfLoader *loader, const BlfKeyType *key_type, TransactionId horizon)
+load_table(Relation table, BlfLoader *loader, const BlfKeyType *key_type, Horizons *horizons)
 {
 	IndexInfo *info = BuildIndexInfo(loader->index);
 	BlfIndexKeys *keys = blf_index_keys(loader->index);
@@ -124,7 +176,7 @@ load_table(Relation table, BlfLoader *loader, const BlfKeyType *key_type, Transa
 
 		blf_vacuum_delay_point();
 		ResetExprContext(context);
-		if (is_dead_to_all(scan, ExecFetchSlotHeapTuple(slot, false, NULL), horizon) ||
+		if (is_dead_to_all(scan, ExecFetchSlotHeapTuple(slot, false, NULL), horizons) ||
 			!ExecQual(predicate, context))
 			continue;
 		FormIndexDatum(info, slot, executor, values, isnull);
@@ -151,6 +203,7 @@ static void
 rebuild(Relation table, Relation index, double keys)
 {
 	TransactionId horizon = GetOldestNonRemovableTransactionId(table);
+	Horizons horizons = {horizon, horizon};
 	bool has_own_budget = MyBackendType == B_AUTOVAC_WORKER && autovacuum_work_mem != -1;
 	BlfLoader loader;
 	BlfMeta meta;
@@ -161,13 +214,13 @@ rebuild(Relation table, Relation index, double keys)
 
 	loader = blf_start_loading(index, meta.next.id,
 							   has_own_budget ? autovacuum_work_mem : maintenance_work_mem);
-	load_table(table, &loader, &meta.key_type, horizon);
+	load_table(table, &loader, &meta.key_type, &horizons);
 
 	blf_meta_begin_change(index, &meta);
 	meta.live = meta.next;
 	memset(&meta.next, 0, sizeof(meta.next));
 	meta.dead_rows = 0;
-	meta.horizon = with_epoch(horizon);
+	meta.horizon = with_epoch(horizons.latest);
 	blf_meta_end_change(index, &meta);
 }
 

@@ -1,0 +1,86 @@
+# A filter index under logical replication, dump and restore, monitoring and damage.
+
+use strict;
+use warnings FATAL => 'all';
+
+use FilterTest;
+use PostgreSQL::Test::Cluster;
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $source = start_primary('source', 'wal_level = logical');
+my $node = start_primary('target', 'autovacuum = off');
+
+# Logical replication
+sql($_, 'CREATE TABLE items (id int PRIMARY KEY, key int)') for $source, $node;
+sql($source, q{
+	INSERT INTO items SELECT n, n FROM generate_series(1, 3000) n;
+	CREATE PUBLICATION changes FOR TABLE items;
+});
+my $connection = $source->connstr('postgres') =~ s/'/''/gr;
+sql($node, qq{
+	CREATE INDEX known ON items USING bloomfilter (key) WITH (error_rate = 1e-6);
+	CREATE SUBSCRIPTION changes CONNECTION '$connection' PUBLICATION changes;
+});
+$node->poll_query_until('postgres', q{SELECT srsubstate = 'r' FROM pg_subscription_rel})
+	or die 'the table was never copied';
+sql($source, q{
+	INSERT INTO items SELECT n, n FROM generate_series(3001, 6000) n;
+	UPDATE items SET key = -key WHERE id % 3 = 0;
+});
+$source->wait_for_catchup('changes');
+sql_is($node, q{SELECT count(*), min(key), bloom_verify('known') FROM items}, '6000|-6000|0',
+	'copied, inserted and updated rows reach the index');
+sql($node, 'DROP SUBSCRIPTION changes');
+
+# Dump and restore
+my $dump = PostgreSQL::Test::Utils::tempdir() . '/dump';
+sql($source, 'DROP TABLE items');
+command_ok([ 'pg_dump', '--format=custom', "--file=$dump", $node->connstr('postgres') ],
+	'pg_dump succeeds');
+command_ok([ 'pg_restore', '--dbname', $source->connstr('postgres'), $dump ], 'pg_restore succeeds');
+sql_is($source, q{SELECT error_rate, bloom_verify('known') FROM bloom_info('known')}, '1e-06|0',
+	'a restored index has its options and its keys');
+
+# Statistics
+sql($source, q{SELECT bloom_contains('known', 1), bloom_contains_each('known', ARRAY[2, 7001, 7002, 7003])});
+ok( $source->poll_query_until('postgres',
+		q{SELECT idx_scan, idx_tup_read FROM pg_stat_user_indexes WHERE indexrelname = 'known'}, '5|2'),
+	'probes count as scans, and maybes as tuples read');
+$source->stop;
+
+# Damage
+sub overwrite
+{
+	my ($offset, $bytes) = @_;
+	my $path = $node->data_dir . '/' . sql($node, q{SELECT pg_relation_filepath('known')});
+
+	$node->stop;
+	open my $file, '+<:raw', $path or die "$path: $!";
+	seek $file, $offset, 0 or die "$path: $!";
+	print $file $bytes;
+	close $file or die "$path: $!";
+	$node->start;
+	return;
+}
+
+# With checksums, the server itself notices some of these.
+my $page = sql($node, 'SHOW block_size');
+my $damaged = qr/is damaged|invalid page/;
+for my $case (
+	[ 'a zeroed page', $page, "\0" x $page ],
+	[ 'an overwritten page', $page + 24, "\xA5" x ($page - 24) ],
+	[ 'a zeroed metapage', 0, "\0" x $page ],
+	[ 'a metapage with a wrong layout', 64, "\xFF" x 32 ])
+{
+	my ($name, $offset, $bytes) = @$case;
+
+	overwrite($offset, $bytes);
+	sql_fails($node, q{SELECT count(*) FROM items WHERE bloom_contains('known', key)},
+		$damaged, "$name fails a probe");
+	sql_fails($node, 'INSERT INTO items SELECT n, n FROM generate_series(7001, 8000) n',
+		$damaged, "$name fails an insert");
+	sql_is($node, q{REINDEX INDEX known; SELECT bloom_verify('known')}, 0, "REINDEX mends $name");
+}
+
+done_testing();

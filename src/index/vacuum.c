@@ -55,7 +55,7 @@ count_dead_rows(Relation table, IndexBulkDeleteCallback is_dead, void *state)
 		BlockNumber page = first + murmurhash32(first) % size;
 
 		CHECK_FOR_INTERRUPTS();
-		for (OffsetNumber offset = FirstOffsetNumber; offset <= MaxHeapTuplesPerPage; offset++)
+		for (int offset = FirstOffsetNumber; offset <= MaxHeapTuplesPerPage; offset++)
 		{
 			ItemPointerData row;
 

@@ -53,4 +53,4 @@ permutation hold vacuum grow check release done check
 permutation hold begin insert vacuum rekey release done grow commit check
 
 # A cancelled rebuild changes no answer, and the next VACUUM starts it again.
-permutation hold vacuum insert cancel(vacuum) done release grow check vacuum check
+permutation hold vacuum(cancel) insert cancel done release grow check vacuum check

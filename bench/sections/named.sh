@@ -4,9 +4,9 @@
 single_calls=5000
 
 # call_time STATEMENT [CALLS]: microseconds under pgbench. :n is the number of
-# a key in some_keys, and :fresh of one that nothing holds yet.
+# a key in some_keys, and :fresh is a key that nothing holds yet.
 call_time() {
-	printf '%s\n' "\\set n random(1, $keys)" "\\set fresh random($rows + 1, 1000000000000)" "$1;" |
+	printf '%s\n' "\\set n random(1, $keys)" "\\set fresh random(1, 9000000000000000000)" "$1;" |
 		pgbench --no-vacuum --protocol=prepared --transactions="${2:-$single_calls}" --file=- |
 		awk '$1 == "tps" { print 1e6 / $3 }'
 }
@@ -23,7 +23,7 @@ sample_named() {
 
 	sample "$1_probe" "$(call_time "SELECT bloom_contains('$2', random_key(:n))")"
 	start=$(sql --command='SELECT pg_current_wal_insert_lsn()')
-	sample "$1_add" "$(call_time "SELECT bloom_add('$2', random_key(:fresh))")"
+	sample "$1_add" "$(call_time "SELECT bloom_add('$2', :fresh::bigint)")"
 	sample "$1_wal" "$(sql --command="SELECT (pg_current_wal_insert_lsn() - '$start') / $single_calls")"
 }
 
@@ -48,7 +48,7 @@ bench_named_once() {
 		forget_samples
 		for ((round = 0; round < ROUNDS; round++)); do
 			sample lookup "$(call_time 'SELECT true FROM named_peer WHERE id = random_key(:n)')"
-			sample insert "$(call_time 'INSERT INTO named_peer VALUES (random_key(:fresh))')"
+			sample insert "$(call_time 'INSERT INTO named_peer VALUES (:fresh)')"
 			sample_named usual named_usual
 			sample_named vast named_vast
 			sample batch_probe "$(batch_time bloom_contains_each named_usual :n)"

@@ -24,6 +24,8 @@
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
 #else
+extern PGDLLEXPORT void _PG_init(void);
+
 /* Without soft errors, every input error is a hard one. */
 #define ereturn(context, dummy_value, ...) ereport(ERROR, __VA_ARGS__)
 #endif

@@ -25,9 +25,10 @@ typedef struct FailureText
 } FailureText;
 
 static const FailureText failure_texts[] = {
-	[BLF_TOO_LARGE] = {ERRCODE_PROGRAM_LIMIT_EXCEEDED, "filter is too large for a value",
-					   "Lower the capacity or raise the error rate. Only a named filter or an index can "
-					   "be larger: see cbf_reserve and bf_reserve."},
+	[BLF_TOO_LARGE] =
+		{ERRCODE_PROGRAM_LIMIT_EXCEEDED, "filter is too large for a value",
+		 "Lower the capacity or raise the error rate. Only a named filter or an index can "
+		 "be larger: see cbf_reserve and bf_reserve."},
 	[BLF_RATE_UNREACHABLE] = {ERRCODE_INVALID_PARAMETER_VALUE,
 							  "error_rate cannot be reached at this capacity",
 							  "Raise error_rate, or split the keys over several filters."},
@@ -50,8 +51,6 @@ static const FailureText failure_texts[] = {
 						   "filter's format does not support this operation",
 						   "Rebuild the filter with the capacity that it needs."},
 };
-
-PGDLLEXPORT void _PG_init(void);
 
 void
 _PG_init(void)

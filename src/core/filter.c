@@ -195,11 +195,13 @@ blf_make_dense(BlfFilter *filter)
 {
 	BlfFilter dense;
 
-	if (filter->dense || !blf_is_sized(filter))
+	if (filter->dense)
+		return;
+	blf_tally_settle(&filter->tally);
+	if (!blf_is_sized(filter))
 		return;
 
 	/* Build it aside, so that a failure loses nothing. */
-	blf_tally_settle(&filter->tally);
 	blf_create_like(&dense, filter, filter->arena);
 	blf_allocate_table(&dense, dense.layers);
 	dense.dense = true;

@@ -165,7 +165,8 @@ plan_block(double error_rate)
 
 	blf_store_double(bits, error_rate);
 	plan = &known[blf_scale(blf_load64(bits) * BLF_MULTIPLIER, PLAN_SLOTS)];
-	for (int i = 0; i < PLAN_NEIGHBOURS && plan->error_rate != 0 && plan->error_rate != error_rate; i++)
+	for (int i = 0; i < PLAN_NEIGHBOURS && plan->error_rate != 0 && plan->error_rate != error_rate;
+		 i++)
 		plan++;
 	if (plan->error_rate != error_rate)
 		*plan = search_block_plan(error_rate);

@@ -17,7 +17,7 @@ typedef struct BlfIndex
 } BlfIndex;
 
 /* The caller has locked the table, and then the index. */
-extern BlfIndex *blf_index_open(Oid index);
+extern BlfIndex *blf_index_open(Oid oid);
 
 extern const BlfStoredMethods blf_index_methods;
 

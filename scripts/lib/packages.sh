@@ -94,16 +94,32 @@ allow_new_cluster() {
 	[[ ! -e $no_cluster ]] || as_root rm "$no_cluster"
 }
 
+# Headers must be of the installed server's minor release: a module built with later
+# ones can fail to load. Where apt no longer has those, it plans to upgrade the server.
+match_headers_to_server() {
+	local i version
+
+	for i in "${!missing_packages[@]}"; do
+		if [[ ${missing_packages[i]} =~ ^postgresql-server-dev-([0-9]+)$ ]] &&
+			version=$(dpkg-query --show -f '${Version}' "postgresql-${BASH_REMATCH[1]}" 2>/dev/null) &&
+			[[ -n $version && $(apt-cache madison "${missing_packages[i]}") == *" $version "* ]]; then
+			missing_packages[i]+="=$version"
+		fi
+	done
+}
+
 install_missing() {
 	((${#missing_packages[@]} > 0)) || return 0
 	have_apt || die "please install what provides: ${missing_things[*]}" \
 		"(on Debian: ${missing_packages[*]})"
 
+	say "Installing missing packages: ${missing_packages[*]}"
+	refresh_apt "${missing_packages[@]}"
+	match_headers_to_server
+
 	local install=(install --yes --no-install-recommends --no-upgrade --no-remove
 		"${missing_packages[@]}")
 
-	say "Installing missing packages: ${missing_packages[*]}"
-	refresh_apt "${missing_packages[@]}"
 	refuse_server_upgrade "${install[@]}"
 
 	if [[ " ${missing_packages[*]} " =~ \ postgresql-[0-9]+\  ]]; then

@@ -1,0 +1,20 @@
+# shellcheck shell=bash disable=SC2154 # variables come from scripts/lib
+# The pg_regress tests in sql/.
+
+need_regress() {
+	need_postgres
+}
+
+suite_regress() {
+	local test
+
+	# pg_regress gives up at the first test that has no expected file yet.
+	mkdir -p "$work/source/expected"
+	for test in "$work"/source/sql/*.sql; do
+		touch "$work/source/expected/$(basename "$test" .sql).out"
+	done
+
+	use_server
+	run_tests make_extension --silent installcheck ${REGRESS:+REGRESS="$REGRESS"}
+	keep_results "$work/build" expected
+}

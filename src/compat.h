@@ -19,6 +19,10 @@
 
 #if PG_VERSION_NUM < 150000
 #define strtoi64(string, end, base) ((int64) strtoll(string, end, base))
+#define MarkGUCPrefixReserved(prefix) EmitWarningsOnPlaceholders(prefix)
+
+/* Every custom scan was taken to project. */
+#define CUSTOMPATH_SUPPORT_PROJECTION 0
 #endif
 
 #if PG_VERSION_NUM >= 160000

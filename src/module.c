@@ -11,6 +11,7 @@
 
 #include "index/am.h"
 #include "module.h"
+#include "scan/scan.h"
 
 BLF_MODULE_MAGIC;
 
@@ -56,6 +57,7 @@ void
 _PG_init(void)
 {
 	blf_register_index_options();
+	blf_register_scan();
 }
 
 /* Huge pages spare a large filter most of its page faults and TLB misses. */

@@ -365,12 +365,39 @@ blf_contains_in_general(const BlfFilter *filter, uint64_t hash)
 	return blf_count(filter, hash) > 0;
 }
 
+BLF_SPECIALIZED void
+contains_many_usual(int cell_bits, const BlfLayer *layer, const uint64_t *hashes, size_t count,
+					bool *found)
+{
+	BlfGeometry usual = blf_usual_geometry(layer->geometry.blocks, cell_bits);
+	const uint8_t *cells = layer->cells;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		uint64_t upcoming = hashes[blf_min(i + BLF_PREFETCH_DISTANCE, count - 1)];
+
+		blf_block_prefetch(&usual, cells + blf_block_offset(&usual, upcoming), upcoming);
+		found[i] = blf_block_count(&usual, cells + blf_block_offset(&usual, hashes[i]), hashes[i]);
+		blf_poll_sometimes(i);
+	}
+}
+
 void
 blf_contains_many(const BlfFilter *filter, const uint64_t *hashes, size_t count, bool *found)
 {
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < blf_min(count, BLF_PREFETCH_DISTANCE); i++)
+		blf_prefetch(filter, hashes[i]);
+
+	if (blf_is_usual(filter, 1))
+		contains_many_usual(1, filter->layers, hashes, count, found);
+	else if (blf_is_usual(filter, BLF_DEFAULT_COUNTER_BITS))
+		contains_many_usual(BLF_DEFAULT_COUNTER_BITS, filter->layers, hashes, count, found);
+	else
 	{
-		look_ahead(filter, hashes, i, count);
-		found[i] = blf_contains(filter, hashes[i]);
+		for (size_t i = 0; i < count; i++)
+		{
+			look_ahead(filter, hashes, i, count);
+			found[i] = blf_contains_in_general(filter, hashes[i]);
+		}
 	}
 }

@@ -172,7 +172,7 @@ blf_hash_any_key(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type, ui
 {
 	BlfKeyBytes bytes;
 
-	if (key_type->family == reader->key_type.family && key_type->family != BLF_FAMILY_ROW)
+	if (blf_keys_need_no_parsing(reader, key_type))
 		blf_scalar_bytes(key, reader->type, key_type->family, &bytes);
 	else
 	{

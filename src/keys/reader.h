@@ -39,6 +39,13 @@ extern uint64 blf_hash_any_key(BlfKeyReader *reader, Datum key, const BlfKeyType
 extern uint64 blf_hash_fields(const Datum *values, const bool *isnull, const BlfRowLayout *layout,
 							  const BlfKeyType *key_type, uint64 seed);
 
+/* Are the keys scalars of the filter's own family, which it can't refuse? */
+static inline bool
+blf_keys_need_no_parsing(const BlfKeyReader *reader, const BlfKeyType *key_type)
+{
+	return key_type->family == reader->key_type.family && key_type->family != BLF_FAMILY_ROW;
+}
+
 /* The hash of blf_key_bytes(), but this leaves the key type as it is. */
 BLF_SPECIALIZED uint64
 blf_hash_key(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type, uint64 seed)

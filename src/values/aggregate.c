@@ -71,7 +71,7 @@ make_site(FunctionCallInfo fcinfo)
 		has_request && get_fn_expr_argtype(flinfo, REQUEST_ARGUMENT) != FLOAT8OID;
 	site->request_can_vary = has_request && !(aggref && request_is_constant(aggref));
 	site->is_partial = aggref && DO_AGGSPLIT_SKIPFINAL(aggref->aggsplit);
-	blf_cache_init(&site->shape_cache, flinfo, REQUEST_ARGUMENT, BLF_NEED_HEAD);
+	blf_cache_init_for_call(&site->shape_cache, BLF_NEED_HEAD, flinfo, REQUEST_ARGUMENT);
 	flinfo->fn_extra = site;
 	return site;
 }

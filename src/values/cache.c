@@ -66,11 +66,15 @@ blf_argument_is_constant(FmgrInfo *flinfo, int argument)
 }
 
 void
-blf_cache_init(BlfCache *cache, FmgrInfo *flinfo, int argument, BlfNeed need)
+blf_cache_init(BlfCache *cache, BlfNeed need, bool is_constant, MemoryContext context)
 {
-	cache->need = need;
-	cache->argument_is_constant = blf_argument_is_constant(flinfo, argument);
-	cache->context = flinfo->fn_mcxt;
+	*cache = (BlfCache){.need = need, .argument_is_constant = is_constant, .context = context};
+}
+
+void
+blf_cache_init_for_call(BlfCache *cache, BlfNeed need, FmgrInfo *flinfo, int argument)
+{
+	blf_cache_init(cache, need, blf_argument_is_constant(flinfo, argument), flinfo->fn_mcxt);
 }
 
 static const uint8 *
@@ -328,7 +332,7 @@ blf_first_argument_head(FunctionCallInfo fcinfo)
 	if (!flinfo->fn_extra)
 	{
 		flinfo->fn_extra = MemoryContextAllocZero(flinfo->fn_mcxt, sizeof(BlfCache));
-		blf_cache_init(flinfo->fn_extra, flinfo, 0, BLF_NEED_HEAD);
+		blf_cache_init_for_call(flinfo->fn_extra, BLF_NEED_HEAD, flinfo, 0);
 	}
 	return blf_cache_open(flinfo->fn_extra, PG_GETARG_DATUM(0), 0);
 }

@@ -35,8 +35,9 @@ typedef struct BlfCache
 	int next_victim;
 } BlfCache;
 
-/* The cache must be zeroed, and last as long as the call site. */
-extern void blf_cache_init(BlfCache *cache, FmgrInfo *flinfo, int argument, BlfNeed need);
+/* The cache and the context must last as long as the call site. */
+extern void blf_cache_init(BlfCache *cache, BlfNeed need, bool is_constant, MemoryContext context);
+extern void blf_cache_init_for_call(BlfCache *cache, BlfNeed need, FmgrInfo *flinfo, int argument);
 
 extern const BlfFilter *blf_cache_look_up(BlfCache *cache, Datum datum, size_t probes);
 

@@ -4,9 +4,12 @@
  */
 #include "postgres.h"
 
+#include "access/transam.h"
+
 #include "keys/array.h"
 #include "keys/encoding.h"
 #include "values/cache.h"
+#include "values/probe.h"
 
 typedef struct ProbeSite
 {
@@ -36,7 +39,7 @@ make_site(FunctionCallInfo fcinfo, int filter_argument, BlfNeed need)
 
 	blf_key_reader_init(&site->keys, get_fn_expr_argtype(flinfo, 1 - filter_argument),
 						PG_GET_COLLATION());
-	blf_cache_init(&site->cache, flinfo, filter_argument, need);
+	blf_cache_init_for_call(&site->cache, need, flinfo, filter_argument);
 	flinfo->fn_extra = site;
 	return site;
 }
@@ -70,6 +73,18 @@ BLF_FUNCTION(blf_value_contained)
 	PG_RETURN_BOOL(probe(fcinfo, 1, BLF_NEED_MEMBERSHIP));
 }
 
+/* By address, since the extension's schema and so its functions' names can be anything. */
+int
+blf_filter_argument_of(Oid function)
+{
+	FmgrInfo info;
+
+	if (function < FirstNormalObjectId)
+		return -1;
+	fmgr_info(function, &info);
+	return info.fn_addr == blf_value_contains ? 0 : info.fn_addr == blf_value_contained ? 1 : -1;
+}
+
 BLF_FUNCTION(blf_value_count)
 {
 	PG_RETURN_INT64((int64) probe(fcinfo, 0, BLF_NEED_COUNTS));
@@ -85,7 +100,7 @@ array_site(FunctionCallInfo fcinfo)
 		ArrayProbeSite *site = MemoryContextAllocZero(flinfo->fn_mcxt, sizeof(ArrayProbeSite));
 
 		blf_array_reader_init(&site->keys, get_fn_expr_argtype(flinfo, 1), PG_GET_COLLATION());
-		blf_cache_init(&site->cache, flinfo, 0, BLF_NEED_MEMBERSHIP);
+		blf_cache_init_for_call(&site->cache, BLF_NEED_MEMBERSHIP, flinfo, 0);
 		flinfo->fn_extra = site;
 	}
 	return flinfo->fn_extra;

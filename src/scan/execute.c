@@ -1,0 +1,252 @@
+/*
+ * execute.c
+ *	  Runs a BloomScan.
+ *
+ * Called row by row, a probe waits for its own cache miss.  This node probes
+ * for all the visible rows of a page as the scan reaches it, so that the misses
+ * overlap, and drops the rows that fail before the executor handles them.
+ *
+ * Probing ahead must not raise an error for a row that the query would never
+ * have probed.  So where a key might have to be parsed or refused, the node
+ * checks its conditions one row at a time, as a plain scan does.
+ */
+#include "postgres.h"
+
+#include "access/heapam.h"
+#include "miscadmin.h"
+#include "storage/bufmgr.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "keys/reader.h"
+#include "scan/scan.h"
+#include "values/cache.h"
+
+typedef struct BloomScanState
+{
+	CustomScanState base;
+
+	BlfProbeClause probe;
+	ExprState *filter; /* NULL if no condition is a probe */
+	ExprState *other_conditions;
+	BlfCache cache;
+	BlfKeyReader keys; /* zeroed until the first page */
+	MemoryContext key_context;
+
+	BlockNumber block;
+	bool block_is_probed;
+
+	/* For each of the block's visible rows. */
+	uint64 hashes[MaxHeapTuplesPerPage];
+	bool passes[MaxHeapTuplesPerPage];
+} BloomScanState;
+
+static void
+prepare_probe(BloomScanState *state, List *conditions, Index relid)
+{
+	PlanState *node = &state->base.ss.ps;
+	ListCell *cell;
+
+	foreach (cell, conditions)
+	{
+		if (!blf_match_probe_clause(lfirst(cell), relid, &state->probe))
+			continue;
+		state->filter = ExecInitExpr(state->probe.filter, node);
+		state->other_conditions = ExecInitQual(
+			list_delete_nth_cell(list_copy(conditions), foreach_current_index(cell)), node);
+		blf_cache_init(&state->cache, BLF_NEED_MEMBERSHIP, IsA(state->probe.filter, Const),
+					   CurrentMemoryContext);
+		state->key_context =
+			AllocSetContextCreate(CurrentMemoryContext, "bloomfilter keys", ALLOCSET_DEFAULT_SIZES);
+		return;
+	}
+}
+
+static void
+begin_scan(CustomScanState *node, EState *executor, int flags)
+{
+	ScanState *scan = &node->ss;
+	Scan *plan = (Scan *) scan->ps.plan;
+
+	/* The executor has compiled the expressions for a virtual slot, which has no heap tuple. */
+	ExecInitScanTupleSlot(executor, scan, RelationGetDescr(scan->ss_currentRelation),
+						  &TTSOpsBufferHeapTuple);
+	ExecAssignScanProjectionInfo(scan);
+	scan->ps.qual = ExecInitQual(plan->plan.qual, &scan->ps);
+
+	prepare_probe((BloomScanState *) node, plan->plan.qual, plan->scanrelid);
+	((BloomScanState *) node)->block = InvalidBlockNumber;
+}
+
+/* NULL if the keys can't be probed ahead. */
+static const BlfFilter *
+open_filter(BloomScanState *state, size_t probes)
+{
+	const BlfFilter *filter;
+	bool isnull;
+	Datum datum = ExecEvalExpr(state->filter, state->base.ss.ps.ps_ExprContext, &isnull);
+
+	if (isnull)
+		return NULL;
+	if (!OidIsValid(state->keys.type))
+		blf_key_reader_init(&state->keys, state->probe.key_type, state->probe.collation);
+
+	filter = blf_cache_open(&state->cache, datum, probes);
+	if (blf_is_foreign(filter) || !blf_keys_need_no_parsing(&state->keys, &filter->key_type))
+		return NULL;
+	return filter;
+}
+
+/* The scan has the page pinned, so its visible tuples stay where they are. */
+static void
+probe_rows(BloomScanState *state, HeapScanDesc scan, const BlfFilter *filter)
+{
+	TupleDesc descriptor = RelationGetDescr(scan->rs_base.rs_rd);
+	AttrNumber column = state->probe.key->varattno;
+	bool is_varlena = TupleDescAttr(descriptor, column - 1)->attlen == -1;
+	Page page = BufferGetPage(scan->rs_cbuf);
+	int count = (int) scan->rs_ntuples;
+	uint64 *hashes = state->hashes;
+	bool isnull[MaxHeapTuplesPerPage];
+
+	MemoryContextSwitchTo(state->key_context);
+	for (int i = 0; i < count; i++)
+	{
+		ItemId item = PageGetItemId(page, scan->rs_vistuples[i]);
+		HeapTupleData tuple = {.t_len = ItemIdGetLength(item),
+							   .t_data = (HeapTupleHeader) PageGetItem(page, item)};
+		Datum key = heap_getattr(&tuple, column, descriptor, &isnull[i]);
+
+		hashes[i] =
+			isnull[i] ? 0 : blf_hash_key(&state->keys, key, &filter->key_type, filter->shape.seed);
+		if (is_varlena)
+			MemoryContextReset(state->key_context);
+	}
+
+	blf_contains_many(filter, hashes, count, state->passes);
+	for (int i = 0; i < count; i++)
+		state->passes[i] = (state->passes[i] != state->probe.negated) & !isnull[i];
+}
+
+static pg_noinline void
+enter_block(BloomScanState *state, HeapScanDesc scan)
+{
+	ExprContext *context = state->base.ss.ps.ps_ExprContext;
+	const BlfFilter *filter = NULL;
+	MemoryContext outer;
+
+	CHECK_FOR_INTERRUPTS();
+	ResetExprContext(context);
+	outer = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
+
+	/* Only in this mode does the scan list a page's visible rows. */
+	if (state->filter && (scan->rs_base.rs_flags & SO_ALLOW_PAGEMODE))
+		filter = open_filter(state, scan->rs_ntuples);
+	if (filter)
+		probe_rows(state, scan, filter);
+	MemoryContextSwitchTo(outer);
+
+	state->block = scan->rs_cblock;
+	state->block_is_probed = filter != NULL;
+}
+
+static TupleTableSlot *
+next_row(CustomScanState *base)
+{
+	BloomScanState *state = (BloomScanState *) base;
+	PlanState *node = &base->ss.ps;
+	TupleTableSlot *slot = base->ss.ss_ScanTupleSlot;
+	HeapScanDesc scan;
+	HeapTuple tuple;
+
+	if (!base->ss.ss_currentScanDesc)
+		base->ss.ss_currentScanDesc =
+			table_beginscan(base->ss.ss_currentRelation, node->state->es_snapshot, 0, NULL);
+	scan = (HeapScanDesc) base->ss.ss_currentScanDesc;
+
+	while ((tuple = heap_getnext(&scan->rs_base, node->state->es_direction)) != NULL)
+	{
+		if (unlikely(scan->rs_cblock != state->block))
+			enter_block(state, scan);
+		if (!state->block_is_probed || state->passes[scan->rs_cindex])
+		{
+			ResetExprContext(node->ps_ExprContext);
+			node->ps_ExprContext->ecxt_scantuple =
+				ExecStoreBufferHeapTuple(tuple, slot, scan->rs_cbuf);
+			if (ExecQual(state->block_is_probed ? state->other_conditions : node->qual,
+						 node->ps_ExprContext))
+				return node->ps_ProjInfo ? ExecProject(node->ps_ProjInfo) : slot;
+		}
+		InstrCountFiltered1(node, 1);
+	}
+
+	/* A cursor can turn round, and find that the last page's rows have been listed anew. */
+	state->block = InvalidBlockNumber;
+	ExecClearTuple(slot);
+	return NULL;
+}
+
+static void
+restart_scan(CustomScanState *node)
+{
+	((BloomScanState *) node)->block = InvalidBlockNumber;
+	if (node->ss.ss_currentScanDesc)
+		table_rescan(node->ss.ss_currentScanDesc, NULL);
+	ExecScanReScan(&node->ss);
+}
+
+static void
+end_scan(CustomScanState *node)
+{
+	if (node->ss.ss_currentScanDesc)
+		table_endscan(node->ss.ss_currentScanDesc);
+}
+
+static Size
+estimate_shared(CustomScanState *node, ParallelContext *context)
+{
+	return table_parallelscan_estimate(node->ss.ss_currentRelation, node->ss.ps.state->es_snapshot);
+}
+
+static void
+attach_to_shared(CustomScanState *node, shm_toc *contents, void *shared)
+{
+	node->ss.ss_currentScanDesc = table_beginscan_parallel(node->ss.ss_currentRelation, shared);
+}
+
+static void
+initialize_shared(CustomScanState *node, ParallelContext *context, void *shared)
+{
+	table_parallelscan_initialize(node->ss.ss_currentRelation, shared,
+								  node->ss.ps.state->es_snapshot);
+	attach_to_shared(node, NULL, shared);
+}
+
+static void
+reset_shared(CustomScanState *node, ParallelContext *context, void *shared)
+{
+	table_parallelscan_reinitialize(node->ss.ss_currentRelation, shared);
+}
+
+static const CustomExecMethods executor_methods = {
+	.CustomName = BLF_SCAN_NAME,
+	.BeginCustomScan = begin_scan,
+	.ExecCustomScan = next_row,
+	.EndCustomScan = end_scan,
+	.ReScanCustomScan = restart_scan,
+	.EstimateDSMCustomScan = estimate_shared,
+	.InitializeDSMCustomScan = initialize_shared,
+	.ReInitializeDSMCustomScan = reset_shared,
+	.InitializeWorkerCustomScan = attach_to_shared,
+};
+
+static Node *
+make_state(CustomScan *plan)
+{
+	CustomScanState *state = (CustomScanState *) newNode(sizeof(BloomScanState), T_CustomScanState);
+
+	state->methods = &executor_methods;
+	return (Node *) state;
+}
+
+const CustomScanMethods blf_scan_methods = {BLF_SCAN_NAME, make_state};

@@ -1,0 +1,233 @@
+/*
+ * plan.c
+ *	  Offers the planner a BloomScan in place of a sequential scan that probes a filter.
+ *
+ * Nothing need be preloaded: the planner loads this library when it asks about
+ * a probe, which is before it looks for ways to scan the table.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/guc.h"
+
+#include "scan/scan.h"
+#include "values/probe.h"
+
+/* A smaller table has too little to gain. */
+#define MIN_ROWS 10000
+
+/* All rows are probed, which is a loss if the other conditions would have let few through. */
+#define MIN_OTHER_SELECTIVITY 0.25
+
+static bool enable_scan = true;
+static set_rel_pathlist_hook_type previous_hook;
+
+static Expr *
+without_relabeling(Expr *expression)
+{
+	while (IsA(expression, RelabelType))
+		expression = ((RelabelType *) expression)->arg;
+	return expression;
+}
+
+static bool
+is_column_of(Expr *expression, Index relid)
+{
+	return IsA(expression, Var) && (Index) ((Var *) expression)->varno == relid;
+}
+
+bool
+blf_match_probe_clause(Expr *clause, Index relid, BlfProbeClause *result)
+{
+	List *arguments;
+	Expr *key;
+	int filter_argument;
+
+	result->negated = is_notclause(clause);
+	if (result->negated)
+		clause = get_notclausearg(clause);
+
+	if (IsA(clause, FuncExpr))
+	{
+		filter_argument = blf_filter_argument_of(((FuncExpr *) clause)->funcid);
+		arguments = ((FuncExpr *) clause)->args;
+	}
+	else if (IsA(clause, OpExpr))
+	{
+		filter_argument = blf_filter_argument_of(((OpExpr *) clause)->opfuncid);
+		arguments = ((OpExpr *) clause)->args;
+	}
+	else
+		return false;
+	if (filter_argument < 0)
+		return false;
+
+	/* A relabeled key is hashed as the type that the function is told of. */
+	key = list_nth(arguments, 1 - filter_argument);
+	result->key_type = exprType((Node *) key);
+	result->key = (Var *) without_relabeling(key);
+	result->filter = without_relabeling(list_nth(arguments, filter_argument));
+	result->collation = exprInputCollation((Node *) clause);
+
+	return is_column_of((Expr *) result->key, relid) && result->key->varattno > 0 &&
+		   (IsA(result->filter, Const) || IsA(result->filter, Param) ||
+			(IsA(result->filter, Var) && !is_column_of(result->filter, relid)));
+}
+
+static bool
+is_probe(const RestrictInfo *condition, const RelOptInfo *rel)
+{
+	BlfProbeClause probe;
+
+	return blf_match_probe_clause(condition->clause, rel->relid, &probe);
+}
+
+/* The probe stays among the conditions, where the executor finds it and EXPLAIN shows it. */
+static Plan *
+make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_list, List *conditions,
+		  List *children)
+{
+	CustomScan *plan = makeNode(CustomScan);
+
+	plan->scan.plan.targetlist = target_list;
+	plan->scan.plan.qual = extract_actual_clauses(conditions, false);
+	plan->scan.scanrelid = rel->relid;
+	plan->flags = path->flags;
+	plan->methods = &blf_scan_methods;
+	return &plan->scan.plan;
+}
+
+static const CustomPathMethods path_methods = {.CustomName = BLF_SCAN_NAME,
+											   .PlanCustomPath = make_plan};
+
+/* A probe in a batch costs half as much, but the first row waits for all on its page. */
+static Path *
+make_path(const Path *plain)
+{
+	const RelOptInfo *rel = plain->parent;
+	CustomPath *path = makeNode(CustomPath);
+
+	path->path = *plain;
+	path->path.type = T_CustomPath;
+	path->path.pathtype = T_CustomScan;
+	path->path.startup_cost += cpu_operator_cost * rel->tuples / Max(rel->pages, 1);
+	path->path.total_cost -= cpu_operator_cost * rel->tuples / (plain->parallel_workers + 1);
+	path->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN | CUSTOMPATH_SUPPORT_PROJECTION;
+	path->methods = &path_methods;
+	return &path->path;
+}
+
+static bool
+is_worth_batching(PlannerInfo *root, const Path *plain)
+{
+	RelOptInfo *rel = plain->parent;
+	List *conditions = list_concat_copy(rel->baserestrictinfo,
+										plain->param_info ? plain->param_info->ppi_clauses : NIL);
+	ListCell *cell;
+
+	foreach (cell, conditions)
+	{
+		if (is_probe(lfirst(cell), rel))
+			return clauselist_selectivity(root, list_delete_cell(conditions, cell), (int) rel->relid,
+										  JOIN_INNER, NULL) >= MIN_OTHER_SELECTIVITY;
+	}
+	return false;
+}
+
+static const Path *
+find_sequential_scan(List *paths)
+{
+	ListCell *cell;
+
+	foreach (cell, paths)
+	{
+		if (((Path *) lfirst(cell))->pathtype == T_SeqScan)
+			return lfirst(cell);
+	}
+	return NULL;
+}
+
+static bool
+is_heap(Oid relid)
+{
+	Relation table = table_open(relid, NoLock);
+	bool result = table->rd_tableam == GetHeapamTableAmRoutine();
+
+	table_close(table, NoLock);
+	return result;
+}
+
+/* Rows that are locked or changed may need rechecking, and row security must see rows first. */
+static bool
+only_reads_rows(const PlannerInfo *root)
+{
+	return (root->parse->commandType == CMD_SELECT || root->parse->commandType == CMD_INSERT) &&
+		   root->rowMarks == NIL && root->qual_security_level == 0;
+}
+
+/* In a join to a table of filters, the scan is the inner side of a nested loop. */
+static void
+add_join_paths(PlannerInfo *root, RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	foreach (cell, rel->joininfo)
+	{
+		RestrictInfo *condition = lfirst(cell);
+		Relids outer;
+		Path *plain;
+
+		if (!is_probe(condition, rel) || !join_clause_is_movable_to(condition, rel))
+			continue;
+		outer = bms_del_members(bms_union(condition->required_relids, rel->lateral_relids),
+								rel->relids);
+		plain = create_seqscan_path(root, rel, outer, 0);
+		if (is_worth_batching(root, plain))
+			add_path(rel, make_path(plain));
+	}
+}
+
+static void
+add_paths(PlannerInfo *root, RelOptInfo *rel, Index relid, RangeTblEntry *entry)
+{
+	const Path *plain;
+
+	if (previous_hook)
+		previous_hook(root, rel, relid, entry);
+	if (!enable_scan || rel->tuples < MIN_ROWS || !only_reads_rows(root))
+		return;
+
+	/* An extension that keeps a table's rows elsewhere will have taken this path away. */
+	plain = find_sequential_scan(rel->pathlist);
+	if (!plain || !is_heap(entry->relid))
+		return;
+
+	if (is_worth_batching(root, plain))
+	{
+		const Path *partial = find_sequential_scan(rel->partial_pathlist);
+
+		add_path(rel, make_path(plain));
+		if (partial)
+			add_partial_path(rel, make_path(partial));
+	}
+	add_join_paths(root, rel);
+}
+
+void
+blf_register_scan(void)
+{
+	DefineCustomBoolVariable("bloomfilter.enable_bloomscan",
+							 "Enables the planner's use of scans that probe a filter in batches.",
+							 NULL, &enable_scan, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
+	MarkGUCPrefixReserved("bloomfilter");
+	RegisterCustomScanMethods(&blf_scan_methods);
+
+	previous_hook = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = add_paths;
+}

@@ -1,0 +1,13 @@
+/*
+ * probe.h
+ *	  Recognizing the SQL functions that probe a filter for one key.
+ */
+#ifndef BLF_VALUES_PROBE_H
+#define BLF_VALUES_PROBE_H
+
+#include "module.h"
+
+/* Which argument is the filter, if the function is X_contains or X_contained.  Otherwise -1. */
+extern int blf_filter_argument_of(Oid function);
+
+#endif

@@ -70,7 +70,8 @@ add_tables(BlfFilter *into, const BlfFilter *from)
 		blf_cells_add(ours->cells, theirs->cells, blf_layer_bytes(into, ours),
 					  ours->geometry.cell_bits);
 		blf_count_used(into, ours);
-		ours->foreign.count = count_after_union(ours, &before, theirs);
+		if (blf_is_foreign(into))
+			ours->foreign.count = count_after_union(ours, &before, theirs);
 	}
 }
 

@@ -2,6 +2,7 @@
  * test_algebra.c
  *	  Union, intersection, subtraction, shrinking, dropping counters and equality.
  */
+#include <fenv.h>
 #include <math.h>
 
 #include "core/algebra.h"
@@ -86,6 +87,19 @@ a_union_of_parts_equals_the_whole(void)
 		check_alike(natural, whole);
 		CHECK(shape.kind == BLF_CUCKOO || same_bytes(natural, whole));
 	}
+}
+
+/* The count of keys that RedisBloom keeps has no meaning here, and would come to 0 / 0. */
+static void
+a_native_union_computes_no_nan(void)
+{
+	BlfFilter *ours = filter_of(plain(1000, 0.01), pattern_keys(SEQUENTIAL, 0, 500));
+	BlfFilter *theirs = filter_of(plain(1000, 0.01), pattern_keys(SEQUENTIAL, 500, 500));
+
+	CHECK(ours->dense && theirs->dense);
+	feclearexcept(FE_INVALID);
+	blf_union(ours, theirs);
+	CHECK(!fetestexcept(FE_INVALID));
 }
 
 static void
@@ -330,6 +344,7 @@ void
 run_tests(void)
 {
 	RUN(a_union_of_parts_equals_the_whole);
+	RUN(a_native_union_computes_no_nan);
 	RUN(subtraction_undoes_union);
 	RUN(subtracting_what_was_never_merged_is_refused);
 	RUN(an_intersection_holds_the_common_keys_and_no_more_than_either);

@@ -10,18 +10,8 @@
 #include "core/codec.h"
 #include "core/equality.h"
 #include "core/estimate.h"
-#include "support/filters.h"
-
-#define SAMPLES 14
-
-/* Serves each read from a buffer of its own, and spoils the one before. */
-typedef struct Slices
-{
-	BlfSource source;
-	Bytes stored;
-	Bytes last;
-	size_t bytes_read;
-} Slices;
+#include "support/samples.h"
+#include "support/stored.h"
 
 /* A filter read from damaged bytes, and the one that they were made from. */
 typedef struct Suspect
@@ -32,85 +22,10 @@ typedef struct Suspect
 	void (*use)(BlfFilter *filter, const struct Suspect *suspect);
 } Suspect;
 
-static Bytes
-prefix_of(Bytes bytes, size_t size)
-{
-	return (Bytes){memcpy(blf_alloc(arena, size), bytes.data, size), size};
-}
-
-static Bytes
-stored_form(const BlfFilter *filter)
-{
-	return prefix_of(portable_form(filter), blf_stored_size(filter));
-}
-
-static Keys
-sample_keys(void)
-{
-	return pattern_keys(SEQUENTIAL, 0, 40);
-}
-
-/* Small filters of every kind and form. */
-static BlfFilter *
-sample(int number)
-{
-	const struct
-	{
-		BlfShape shape;
-		size_t keys;
-	} samples[SAMPLES] = {
-		{unsized(BLF_PLAIN), 3},	{unsized(BLF_COUNTING), 0},	 {unsized(BLF_CUCKOO), 3},
-		{plain(100, 0.01), 4},		{plain(60, 0.01), 40},		 {growing(5, 0.01, 2), 3},
-		{growing(5, 0.01, 2), 40},	{counting(200, 0.01, 4), 4}, {counting(20, 0.01, 4), 40},
-		{counting(20, 0.1, 8), 40}, {counting(9, 0.1, 16), 3},	 {cuckoo(40, 0.01), 3},
-		{cuckoo(40, 1e-3), 40},		{cuckoo(20, 1e-12), 25}};
-	Keys keys = slice(sample_keys(), 0, samples[number].keys);
-	BlfFilter *filter = filter_of(samples[number].shape, keys);
-
-	add_keys(filter, slice(keys, 0, blf_min(keys.count, 2)));
-	if (number % 4 == 0)
-		filter->key_type = (BlfKeyType){BLF_FAMILY_ROW, 2, {BLF_FAMILY_NUMBER, BLF_FAMILY_TEXT}};
-	set_case("%s", describe(filter->shape));
-	return filter;
-}
-
-static const uint8_t *
-read_slice(BlfSource *source, uint64_t offset, size_t length)
-{
-	Slices *slices = (Slices *) source;
-
-	CHECK(offset <= slices->stored.size && length <= slices->stored.size - offset);
-	if (slices->last.data)
-		blf_free(memset(slices->last.data, 0, slices->last.size));
-	slices->last = prefix_of((Bytes){slices->stored.data + offset, length}, length);
-	slices->bytes_read += length;
-	return slices->last.data;
-}
-
-/* Reads the head with nothing else in reach. */
-static const char *
-read_head_alone(BlfFilter *filter, Bytes stored)
-{
-	size_t size = stored.size < BLF_FIXED_HEAD_BYTES ? stored.size : blf_head_size(stored.data);
-
-	return blf_read_head(filter, prefix_of(stored, blf_min(size, stored.size)).data, stored.size,
-						 arena);
-}
-
 static bool
 is_accepted(Bytes portable)
 {
 	return blf_validate(&(BlfFilter){0}, portable.data, portable.size, arena) == NULL;
-}
-
-static Bytes
-with_checksum(Bytes stored)
-{
-	Bytes portable = {.size = stored.size + BLF_CHECKSUM_BYTES};
-
-	portable.data = memcpy(blf_alloc(arena, portable.size), stored.data, stored.size);
-	blf_append_checksum(portable.data, stored.size);
-	return portable;
 }
 
 static void

@@ -9,26 +9,15 @@
 #include "core/equality.h"
 #include "core/estimate.h"
 #include "core/formats/murmur.h"
-#include "core/formats/redisbloom.h"
-#include "support/filters.h"
+#include "support/foreign.h"
 
 #define KEYS 20
-#define MAX_CHUNKS 8
 
 /* A few changed bytes can ask for a table of 500 MiB. */
 #define ALLOCATION_LIMIT (1 << 16)
 
 static const BlfFormatId formats[] = {BLF_FORMAT_GUAVA, BLF_FORMAT_GO, BLF_FORMAT_REDISBLOOM,
 									  BLF_FORMAT_PARQUET};
-
-/* What a library would read.  Only RedisBloom has more than one chunk. */
-typedef struct Export
-{
-	BlfFormatId format;
-	BlfChunk chunks[MAX_CHUNKS];
-	size_t count;
-	BlfFilter imported;
-} Export;
 
 typedef struct Pair
 {
@@ -42,81 +31,11 @@ exact_copy(const void *data, size_t size)
 	return memcpy(blf_alloc(arena, size), data, size);
 }
 
-static BlfDigest
-digest_of(const BlfFilter *filter, uint64_t key)
-{
-	uint8_t bytes[8];
-
-	blf_store64(bytes, key);
-	return blf_format(filter->shape.format)->digest(bytes, sizeof(bytes));
-}
-
-static void
-add_and_find(BlfFilter *filter, uint64_t key)
-{
-	BlfDigest digest = digest_of(filter, key);
-
-	blf_foreign_add(filter, &digest);
-	CHECK(blf_foreign_contains(filter, &digest));
-}
-
-static BlfFilter *
-foreign_filter(BlfFormatId format, BlfShape shape, uint64_t keys)
-{
-	BlfFilter *filter = blf_alloc(arena, sizeof(BlfFilter));
-
-	shape.format = format;
-	shape.encoding = BLF_ENCODING_INT64LE;
-	blf_create(filter, &shape, arena);
-	for (uint64_t key = 0; key < keys; key++)
-		add_and_find(filter, key);
-	return filter;
-}
-
 static BlfFilter *
 sample(BlfFormatId format, uint64_t keys)
 {
 	return foreign_filter(
 		format, format == BLF_FORMAT_REDISBLOOM ? growing(4, 0.01, 2) : plain(KEYS, 0.01), keys);
-}
-
-static Export
-export_of(const BlfFilter *filter)
-{
-	const BlfFormat *format = blf_format(filter->shape.format);
-	Export result = {.format = filter->shape.format};
-	BlfChunk chunk = {0};
-
-	if (format->export)
-	{
-		size_t size = format->export_size(filter->layers);
-		uint8_t *data = blf_alloc(arena, size);
-
-		format->export(filter->layers, data);
-		result.chunks[result.count++] = (BlfChunk){0, data, size};
-		return result;
-	}
-	while (blf_redisbloom_next_chunk(filter, &chunk, arena))
-	{
-		CHECK(result.count < MAX_CHUNKS);
-		result.chunks[result.count++] =
-			(BlfChunk){chunk.iterator, exact_copy(chunk.data, chunk.size), chunk.size};
-	}
-	CHECK(result.count > 0);
-	return result;
-}
-
-static void
-import(void *argument)
-{
-	Export *from = argument;
-
-	if (from->format == BLF_FORMAT_REDISBLOOM)
-		blf_redisbloom_load(&from->imported, from->chunks, from->count, BLF_ENCODING_INT64LE,
-							arena);
-	else
-		blf_import(&from->imported, from->format, BLF_ENCODING_INT64LE, from->chunks->data,
-				   from->chunks->size, arena);
 }
 
 static void
@@ -222,7 +141,7 @@ a_damaged_import_is_refused_or_kept_exactly(void)
 			damage(data, size);
 		*chunk = (BlfChunk){chunk->iterator, data, size};
 		arena->limit = ALLOCATION_LIMIT;
-		outcome = attempt(import, &given);
+		outcome = try_import(&given);
 		CHECK(outcome == BLF_BAD_IMPORT || outcome == BLF_TOO_LARGE ||
 			  (outcome == SUCCEEDED && !truncate));
 		if (outcome == SUCCEEDED)

@@ -1,11 +1,10 @@
 /*
  * harness.c
- *	  Runs tests and prints TAP.
+ *	  Checks, and the running of one test.
  */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "harness.h"
 
@@ -22,14 +21,10 @@
 
 static BlfArena test_arena;
 BlfArena *const arena = &test_arena;
-bool full_run;
 
-static uint64_t seed;
 static uint64_t random_state;
 static char current_case[256];
 static bool check_failed;
-static int tests_run;
-static int tests_failed;
 
 /* SplitMix64. */
 uint64_t
@@ -91,10 +86,11 @@ call_test(void *test)
 	(*(void (**)(void)) test)();
 }
 
-void
-run_test(const char *name, void (*test)(void))
+bool
+passes(const char *name, void (*test)(void))
 {
-	int outcome;
+	const char *chosen_seed = getenv("SEED");
+	uint64_t seed = chosen_seed ? strtoull(chosen_seed, NULL, 10) : 0;
 	bool passed;
 
 	random_state = seed;
@@ -103,40 +99,14 @@ run_test(const char *name, void (*test)(void))
 	current_case[0] = '\0';
 	check_failed = false;
 
-	outcome = attempt(call_test, &test);
-	passed = outcome == SUCCEEDED && !check_failed;
+	passed = attempt(call_test, &test) == SUCCEEDED && !check_failed;
 	if (!passed && !check_failed)
 		note("unexpected failure: %s", failure_detail());
 	if (!passed)
 		note("with SEED=%" PRIu64 " %s", seed, current_case);
 
-	tests_failed += !passed;
-	printf("%s %d - ", passed ? "ok" : "not ok", ++tests_run);
-	for (const char *c = name; *c; c++)
-		putchar(*c == '_' ? ' ' : *c);
-	putchar('\n');
-
 	fail_allocation_after(-1);
 	cancel_after(-1);
 	arena_reset(arena);
-}
-
-int
-main(int argc, char **argv)
-{
-	const char *chosen_seed = getenv("SEED");
-
-	full_run = argc == 2 && strcmp(argv[1], "--full") == 0;
-	if (argc > 1 && !full_run)
-	{
-		fprintf(stderr, "usage: %s [--full]\n", argv[0]);
-		return 2;
-	}
-	seed = chosen_seed ? strtoull(chosen_seed, NULL, 10) : 0;
-
-	/* So that a crash doesn't take the results before it along. */
-	setvbuf(stdout, NULL, _IOLBF, 0);
-	run_tests();
-	printf("1..%d\n", tests_run);
-	return tests_failed > 0;
+	return passed;
 }

@@ -31,6 +31,9 @@ extern bool full_run;
 extern void run_tests(void);
 extern void run_test(const char *name, void (*test)(void));
 
+/* Runs a test and cleans up after it.  Prints only why it failed. */
+extern bool passes(const char *name, void (*test)(void));
+
 extern void fail_check(const char *file, int line, const char *format, ...)
 	__attribute__((noreturn, format(printf, 3, 4)));
 extern void check_equal(const char *file, int line, const char *what, uint64_t actual,

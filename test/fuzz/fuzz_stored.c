@@ -1,0 +1,35 @@
+/*
+ * fuzz_stored.c
+ *	  A value as read from disk, where only the head is checked.
+ */
+#include "core/codec.h"
+#include "support/fuzz.h"
+
+void
+fuzz(Bytes stored)
+{
+	BlfFilter filter;
+	BlfFilter head;
+	Slices slices = {.source = {read_slice}, .stored = stored};
+
+	if (read_head_alone(&filter, stored) != NULL)
+		return;
+	head = filter;
+	CHECK(blf_read_head(&filter, stored.data, stored.size, arena) == NULL);
+	blf_attach(&filter, stored.data);
+
+	if (head.dense)
+	{
+		head.source = &slices.source;
+		CHECK_EQUAL(answers(&head), answers(&filter));
+		if (!blf_is_foreign(&head))
+			CHECK_EQUAL(blf_count(&head, key_hash(SEQUENTIAL, 0, 0)) > 0, answers(&filter) & 1);
+	}
+	exercise_damaged(&filter);
+}
+
+void
+write_seeds(void)
+{
+	write_stored_seeds();
+}

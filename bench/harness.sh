@@ -95,6 +95,19 @@ race() {
 	statements=()
 }
 
+# peak QUERY: in bytes. Every group of a GROUP BY is held in memory at once.
+peak() {
+	sql --set=query="$1" <<-END
+		SET work_mem = '1GB';
+		SET enable_sort = off;
+		SELECT peak_bytes(:'query');
+	END
+}
+
+megabytes() {
+	calc "$1 / 1e6"
+}
+
 # Reporting
 
 grouped() {
@@ -154,6 +167,16 @@ report_ratio() {
 	verdict=
 	[[ -z ${6:-} ]] || judge "$ratio $6"
 	print_row "$1" "$2" "$3" "$(printf '%6.2f x %s' "$ratio" "$4")" "${6:-}" "$verdict"
+}
+
+# report_speedup LABEL TIME UNIT PEER_TIME [TARGET for how many times faster]
+report_speedup() {
+	local ratio
+
+	ratio=$(calc "$4 / $2")
+	verdict=
+	[[ -z ${5:-} ]] || judge "$ratio $5"
+	print_row "$1" "$2" "$3" "$(printf '%6.2f x as fast' "$ratio")" "${5:-}" "$verdict"
 }
 
 # compare LABEL CONTENDER OTHER [TARGET]: report from the last race.

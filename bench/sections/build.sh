@@ -29,14 +29,15 @@ bench_build() {
 
 	heading "$type: build from $(grouped "$rows") distinct keys"
 	report 'floor: count(id)' "$(median floor)" ms
-	compare 'capacity given' sized floor "$(bloom_only "$type" '<= 2')"
+	compare 'capacity given' sized floor "$(bloom_only "$type" '<= 1.3')"
 	compare '  with a parallel worker' sized-parallel sized "$(bloom_only "$type" '< 1')"
 	note_if_serial "$sized" "$one_worker"
-	compare 'self-sized' self-sized floor "$(bloom_only "$type" '<= 3.5')"
+	compare 'self-sized' self-sized floor "$(bloom_only "$type" '<= 2.5')"
 	compare '  with a parallel worker' self-sized-parallel self-sized "$(bloom_only "$type" '< 1')"
 	note_if_serial "$self_sized" "$one_worker"
 	if $hll; then
 		compare 'peer: hll_add_agg' hll floor
+		compare '  capacity given, beside it' sized hll "$(bloom_only "$type" '<= 1')"
 	else
 		echo '  peer: hll_add_agg skipped, as hll is not installed'
 	fi

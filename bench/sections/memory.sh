@@ -2,19 +2,6 @@
 # Peak private memory of a backend that runs an aggregate; see peak_bytes in setup.sql.
 # It hardly varies, so each figure is from one run.
 
-# peak QUERY: in bytes. Every group of a GROUP BY is held in memory at once.
-peak() {
-	sql --set=query="$1" <<-END
-		SET work_mem = '1GB';
-		SET enable_sort = off;
-		SELECT peak_bytes(:'query');
-	END
-}
-
-megabytes() {
-	calc "$1 / 1e6"
-}
-
 bench_memory() {
 	local type=$1 groups query size bytes
 

@@ -3,13 +3,17 @@
 
 bench_scan() {
 	local type=$1 count='SELECT count(*) FROM all_rows' limit
+	local small="$count WHERE ${type}_contains((SELECT filter FROM stored), id)"
+	local large="$count WHERE ${type}_contains((SELECT filter FROM stored_large), id)"
+	local one_worker='max_parallel_workers_per_gather = 1'
+	local row_by_row='bloomfilter.enable_bloomscan = off'
 
-	limit=$(bloom_only "$type" '<= 1.6')
+	limit=$(bloom_only "$type" '<= 1.25')
 	store_filter stored "$type" some_keys
 	store_filter stored_large "$type" all_rows
 
 	contender floor "$count WHERE id = 0"
-	contender subquery "$count WHERE ${type}_contains((SELECT filter FROM stored), id)"
+	contender subquery "$small"
 	contender join "$count, stored WHERE ${type}_contains(filter, id)"
 	contender cte "WITH known AS MATERIALIZED (SELECT filter FROM stored)
 	               $count, known WHERE ${type}_contains(filter, id)"
@@ -17,7 +21,11 @@ bench_scan() {
 	contender sending "EXECUTE receive(:'filter')"
 	contender variable 'SELECT pg_temp.scan()'
 	contender exact "$count WHERE id IN (SELECT id FROM some_keys)" 'enable_mergejoin = off'
-	contender large "$count WHERE ${type}_contains((SELECT filter FROM stored_large), id)"
+	contender large "$large"
+	contender rows "$small" "$row_by_row"
+	contender large-rows "$large" "$row_by_row"
+	contender parallel-floor "$count WHERE id = 0" "$one_worker"
+	contender parallel "$small" "$one_worker"
 	if [[ $type == cf ]]; then
 		store_filter stored_plain bf some_keys
 		contender bf "$count WHERE bf_contains((SELECT filter FROM stored_plain), id)"
@@ -45,5 +53,34 @@ bench_scan() {
 	report '  sending it as text' "$(median sending)" ms
 	compare 'PL/pgSQL variable' variable floor "$limit"
 	compare 'exact hash semi-join' exact subquery "$(bloom_only "$type" '>= 5')"
-	compare "filter of all $(grouped "$rows") keys" large floor
+	compare 'without BloomScan' rows floor
+	compare 'with a parallel worker' parallel subquery
+	compare '  beside the floor with one' parallel parallel-floor
+	compare "filter of all $(grouped "$rows") keys" large floor "$(bloom_only "$type" '<= 3')"
+	compare '  without BloomScan' large-rows floor
+
+	scan_in_arrays "$type"
+}
+
+# The arrays are made beforehand, and the time includes reading them.
+scan_in_arrays() {
+	local type=$1 small large
+
+	sql >/dev/null <<-END
+		CREATE TEMP TABLE numbered AS SELECT id, row_number() OVER () AS n FROM all_rows;
+		CREATE TABLE batches (ids bigint[]);
+		ALTER TABLE batches ALTER ids SET STORAGE EXTERNAL;
+		INSERT INTO batches SELECT array_agg(id) FROM numbered GROUP BY n / 10000;
+		VACUUM (FREEZE, ANALYZE) batches;
+	END
+	contender small "SELECT count(${type}_contains_each((SELECT filter FROM stored), ids)) FROM batches"
+	contender large "SELECT count(${type}_contains_each((SELECT filter FROM stored_large), ids)) FROM batches"
+	race
+	sql --command='DROP TABLE batches'
+
+	small=$(calc "1e6 * $(median small) / $rows")
+	large=$(calc "1e6 * $(median large) / $rows")
+	report 'in arrays of 10,000' "$small" ns/key
+	report "  more, with $(grouped "$rows") keys" "$(calc "$large - $small")" ns/key \
+		"$(bloom_only "$type" '<= 20')"
 }

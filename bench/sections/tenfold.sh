@@ -1,0 +1,41 @@
+# shellcheck shell=bash disable=SC2154 # variables come from harness.sh
+# Ten times the usual number of keys. Each query takes seconds, so there is one round.
+
+bench_tenfold_once() {
+	local ROUNDS=1 many=$((10 * rows)) type i parts='SELECT id FROM all_rows' query
+
+	# The same rows ten times over still fit in shared buffers.
+	for ((i = 1; i < 10; i++)); do
+		parts+=" UNION ALL SELECT id # $i FROM all_rows"
+	done
+	sql --command="CREATE VIEW tenfold AS $parts"
+
+	for type in $TYPES; do
+		heading "$type: $(grouped "$many") keys"
+		sql >/dev/null <<-END
+			CREATE UNLOGGED TABLE stored_tenfold AS SELECT ${type}_agg(id, $many) AS filter FROM tenfold;
+			VACUUM (FREEZE, ANALYZE) stored_tenfold;
+		END
+		query="SELECT pg_column_size(${type}_agg(id, $many)) FROM tenfold"
+		contender count 'SELECT count(id) FROM tenfold'
+		contender sized "$query"
+		contender 'id=' 'SELECT count(*) FROM all_rows WHERE id = 0'
+		contender scan "SELECT count(*) FROM all_rows
+		                WHERE NOT ${type}_contains((SELECT filter FROM stored_tenfold), id)"
+		# With its room for later adds, a self-sized cbf would be too large for a value.
+		[[ $type == cbf ]] || contender self-sized "SELECT pg_column_size(${type}_agg(id)) FROM tenfold"
+		race
+
+		compare "scan of $(grouped "$rows") rows" scan 'id='
+		compare 'build, capacity given' sized count
+		report_ratio '  peak memory' "$(megabytes "$(peak "$query")")" MB filter \
+			"$(megabytes "$(sql --command='SELECT pg_column_size(filter) FROM stored_tenfold')")"
+		if [[ $type != cbf ]]; then
+			compare 'self-sized' self-sized count
+			report '  peak memory' \
+				"$(calc "$(peak "SELECT pg_column_size(${type}_agg(id)) FROM tenfold") / $many")" B/key
+		fi
+		sql --command='DROP TABLE stored_tenfold'
+	done
+	sql --command='DROP VIEW tenfold'
+}

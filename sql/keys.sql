@@ -76,7 +76,8 @@ SELECT key, probe, pg_temp.answer(key, probe) FROM (VALUES
   ($$'42'$$, '42'), ($$'42'$$, $$'042'$$), ('true', $$'yes'$$), ('0.1::real', $$'0.10'$$),
   ($$'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::uuid$$, $$'{A0EEBC999C0B4EF8BB6D6BB9BD380A11}'$$),
   ($$'\x6120'::bytea$$, $$'a '$$), ($$cidr '10/8'$$, $$'10.0.0.0/8'$$),
-  ($$macaddr '08:00:2b:01:02:03'$$, $$'0800.2B01.0203'$$)
+  ($$macaddr '08:00:2b:01:02:03'$$, $$'0800.2B01.0203'$$),
+  ($$'\x5c5c'::bytea$$, $$'\\'$$), ($$'\x5c5c'::bytea$$, $$'\x5c5c'$$)
 ) AS cases(key, probe);
 
 -- A filter of char(n) keys ignores trailing spaces.

@@ -197,6 +197,19 @@ input_function(BlfFamily family)
 			errhint("Cast the key, as in $1::%s.", name));
 }
 
+/*
+ * A driver may send raw bytes for a parameter that the server takes to be text.
+ * Unescaping them would silently give another key.
+ */
+static void
+refuse_escaped_bytes(const char *string)
+{
+	if (strncmp(string, "\\x", 2) != 0 && strchr(string, '\\'))
+		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg("text with backslash escapes is ambiguous as a bytea key"),
+				errhint("Cast the key, as in $1::bytea, or write it in hex."));
+}
+
 static void
 set_parsed(BlfKeyBytes *result, char *string, BlfFamily family)
 {
@@ -205,7 +218,9 @@ set_parsed(BlfKeyBytes *result, char *string, BlfFamily family)
 	Datum value;
 
 	/* Only some input functions allow surrounding white space. */
-	if (family != BLF_FAMILY_BYTES)
+	if (family == BLF_FAMILY_BYTES)
+		refuse_escaped_bytes(string);
+	else
 		string = blf_trim_white_space(string);
 	if (family == BLF_FAMILY_NUMBER && set_if_bigint(result, string))
 		return;

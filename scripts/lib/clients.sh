@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034 # used by the scripts that source this
-# Guava, the JDBC driver and Go's Bloom filter library, as Debian packages them.
+# The drivers and filter libraries of other languages, as Debian packages them.
 
 guava_jar=/usr/share/java/guava.jar
 jdbc_jar=/usr/share/java/postgresql.jar
@@ -8,10 +8,30 @@ java_libraries=$guava_jar:$jdbc_jar
 go_path=/usr/share/gocode
 go_bloom=github.com/bits-and-blooms/bloom
 
-need_java() {
+# Another python3 on the path would not see Debian's modules.
+debian_python=/usr/bin/python3
+
+need_jdbc() {
 	need_program javac default-jdk-headless
-	need_file "$guava_jar" libguava-java
 	need_file "$jdbc_jar" libpostgresql-jdbc-java
+}
+
+need_java() {
+	need_jdbc
+	need_file "$guava_jar" libguava-java
+}
+
+# need_python_module MODULE PACKAGE
+need_python_module() {
+	"$debian_python" -c "import $1" 2>/dev/null || note_missing "$1" "$2"
+}
+
+need_psycopg() {
+	need_python_module psycopg python3-psycopg
+}
+
+need_node() {
+	need_program node nodejs
 }
 
 need_go() {

@@ -98,13 +98,6 @@ blf_check_index_constraints(ResultRelInfo *target, TupleTableSlot *slot, EState 
 #define blf_vacuum_delay_point() vacuum_delay_point()
 #endif
 
-/* From 17 on, the server evaluates index expressions under a safe search_path. */
-#if PG_VERSION_NUM >= 170000
-#define blf_restrict_search_path() RestrictSearchPath()
-#else
-#define blf_restrict_search_path() ((void) 0)
-#endif
-
 #if PG_VERSION_NUM >= 180000
 #define BLF_MODULE_MAGIC PG_MODULE_MAGIC_EXT(.name = "bloomfilter", .version = BLF_VERSION)
 #else

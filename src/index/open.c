@@ -33,8 +33,8 @@ columns_of(Relation index)
 		if (column != InvalidAttrNumber)
 			columns = bms_add_member(columns, column - FirstLowInvalidHeapAttributeNumber);
 	}
-	pull_varattnos((Node *) RelationGetIndexExpressions(index), 1, &columns);
-	pull_varattnos((Node *) RelationGetIndexPredicate(index), 1, &columns);
+	pull_varattnos((Node *) blf_index_expressions(index), 1, &columns);
+	pull_varattnos((Node *) blf_index_predicate(index), 1, &columns);
 	return columns;
 }
 

@@ -38,6 +38,9 @@ count_missed(Relation table, BlfLeaf *leaf)
 	Check check = {leaf, GetActiveSnapshot(), blf_index_keys(leaf->index)};
 	IndexInfo *info = BuildIndexInfo(leaf->index);
 
+	info->ii_Expressions = blf_index_expressions(leaf->index);
+	info->ii_Predicate = blf_index_predicate(leaf->index);
+
 	/* This makes the scan keep to our snapshot, and expect other writers. */
 	info->ii_Concurrent = true;
 	check.keys->key_type = leaf->meta.key_type;
@@ -46,7 +49,10 @@ count_missed(Relation table, BlfLeaf *leaf)
 	return check.missed;
 }
 
-/* The index's expressions are the owner's code, and must not run with the caller's rights. */
+/*
+ * The index's expressions are the owner's code.  They must not run with the
+ * caller's rights, nor find the caller's functions through the search_path.
+ */
 static int64
 count_missed_as_owner(BlfLeaf *leaf)
 {
@@ -59,7 +65,8 @@ count_missed_as_owner(BlfLeaf *leaf)
 	GetUserIdAndSecContext(&user, &security);
 	SetUserIdAndSecContext(table->rd_rel->relowner, security | SECURITY_RESTRICTED_OPERATION);
 	settings = NewGUCNestLevel();
-	blf_restrict_search_path();
+	set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
+					  GUC_ACTION_SAVE, true, 0, false);
 
 	missed = count_missed(table, leaf);
 

@@ -32,6 +32,7 @@ BLF_FUNCTION(blf_agg_serialize)
 	bytea *result;
 	uint8 *out;
 
+	blf_aggregate_context(fcinfo);
 	blf_builder_settle(builder);
 	memset(&head, 0, sizeof(head));
 	head.mode = builder->mode;

@@ -5,10 +5,12 @@
 #include "postgres.h"
 
 #include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
 #include "core/estimate.h"
 #include "values/datum.h"
+#include "values/probe.h"
 
 /*
  * People filter in order to drop most rows.  Guessing as low as other @>
@@ -54,6 +56,9 @@ selectivity(PlannerInfo *root, List *arguments, int filter_argument, int varReli
 static Datum
 restriction_selectivity(FunctionCallInfo fcinfo, int filter_argument)
 {
+	/* Users can name an estimator in operators of their own, whose operands are no filters. */
+	if (blf_filter_argument_of(get_opcode(PG_GETARG_OID(1))) != filter_argument)
+		PG_RETURN_FLOAT8(DEFAULT_SELECTIVITY);
 	PG_RETURN_FLOAT8(selectivity((PlannerInfo *) PG_GETARG_POINTER(0),
 								 (List *) PG_GETARG_POINTER(2), filter_argument,
 								 PG_GETARG_INT32(3)));

@@ -8,7 +8,8 @@ CREATE FUNCTION bf_empty(
 	expansion integer = 0, format text = 'native', key_encoding text = NULL
 ) RETURNS bf
 	AS 'MODULE_PATHNAME', 'blf_bf_empty' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 10;
-COMMENT ON FUNCTION bf_empty IS 'an empty filter for this many distinct keys';
+COMMENT ON FUNCTION bf_empty(float8, float8, regtype, bigint, integer, text, text)
+	IS 'an empty filter for this many distinct keys';
 
 CREATE FUNCTION bf_info(
 	f bf,
@@ -18,4 +19,4 @@ CREATE FUNCTION bf_info(
 	OUT hashes integer, OUT expansion integer, OUT format text, OUT key_encoding text
 )
 	AS 'MODULE_PATHNAME', 'blf_value_info' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 200;
-COMMENT ON FUNCTION bf_info IS 'the shape of a filter, and how full it is';
+COMMENT ON FUNCTION bf_info(bf) IS 'the shape of a filter, and how full it is';

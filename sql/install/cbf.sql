@@ -8,7 +8,8 @@ CREATE FUNCTION cbf_empty(
 	counter_bits integer = 4
 ) RETURNS cbf
 	AS 'MODULE_PATHNAME', 'blf_cbf_empty' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 10;
-COMMENT ON FUNCTION cbf_empty IS 'an empty filter for this many distinct keys';
+COMMENT ON FUNCTION cbf_empty(float8, float8, regtype, bigint, integer)
+	IS 'an empty filter for this many distinct keys';
 
 CREATE FUNCTION cbf_info(
 	f cbf,
@@ -18,15 +19,16 @@ CREATE FUNCTION cbf_info(
 	OUT hashes integer, OUT counter_bits integer, OUT saturated bigint
 )
 	AS 'MODULE_PATHNAME', 'blf_value_info' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 200;
-COMMENT ON FUNCTION cbf_info IS 'the shape of a filter, and how full it is';
+COMMENT ON FUNCTION cbf_info(cbf) IS 'the shape of a filter, and how full it is';
 
 CREATE FUNCTION cbf_subtract(a cbf, b cbf) RETURNS cbf
 	AS 'MODULE_PATHNAME', 'blf_value_subtract' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 200;
-COMMENT ON FUNCTION cbf_subtract IS 'the first filter without the second, which was merged into it';
+COMMENT ON FUNCTION cbf_subtract(cbf, cbf)
+	IS 'the first filter without the second, which was merged into it';
 
 CREATE FUNCTION bf_from_cbf(cbf) RETURNS bf
 	AS 'MODULE_PATHNAME', 'blf_value_to_bf' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;
-COMMENT ON FUNCTION bf_from_cbf IS 'convert cbf to bf';
+COMMENT ON FUNCTION bf_from_cbf(cbf) IS 'convert cbf to bf';
 
 CREATE CAST (cbf AS bf) WITH FUNCTION bf_from_cbf(cbf) AS ASSIGNMENT;
 COMMENT ON CAST (cbf AS bf) IS 'the same keys and error rate, without the counters';

@@ -7,7 +7,8 @@ CREATE FUNCTION cf_empty(
 	capacity float8, error_rate float8 = 0.01, key_type regtype = NULL, seed bigint = 0
 ) RETURNS cf
 	AS 'MODULE_PATHNAME', 'blf_cf_empty' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 10;
-COMMENT ON FUNCTION cf_empty IS 'an empty filter for this many distinct keys';
+COMMENT ON FUNCTION cf_empty(float8, float8, regtype, bigint)
+	IS 'an empty filter for this many distinct keys';
 
 CREATE FUNCTION cf_info(
 	f cf,
@@ -17,4 +18,4 @@ CREATE FUNCTION cf_info(
 	OUT fingerprint_bits integer
 )
 	AS 'MODULE_PATHNAME', 'blf_value_info' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 200;
-COMMENT ON FUNCTION cf_info IS 'the shape of a filter, and how full it is';
+COMMENT ON FUNCTION cf_info(cf) IS 'the shape of a filter, and how full it is';

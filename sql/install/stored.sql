@@ -6,30 +6,36 @@ CREATE FUNCTION cbf_reserve(
 	counter_bits integer = 4, unlogged boolean = false, if_not_exists boolean = false
 ) RETURNS regclass
 	AS 'MODULE_PATHNAME', 'blf_cbf_reserve' LANGUAGE C VOLATILE COST 1000;
-COMMENT ON FUNCTION cbf_reserve IS 'make a named filter that can remove and count keys';
+COMMENT ON FUNCTION cbf_reserve(text, float8, float8, regtype, bigint, integer, boolean, boolean)
+	IS 'make a named filter that can remove and count keys';
 
 CREATE FUNCTION bf_reserve(
 	name text, capacity float8, error_rate float8 = 0.01, key_type regtype = NULL, seed bigint = 0,
 	expansion integer = 2, unlogged boolean = false, if_not_exists boolean = false
 ) RETURNS regclass
 	AS 'MODULE_PATHNAME', 'blf_bf_reserve' LANGUAGE C VOLATILE COST 1000;
-COMMENT ON FUNCTION bf_reserve IS 'make a named filter that grows';
+COMMENT ON FUNCTION bf_reserve(text, float8, float8, regtype, bigint, integer, boolean, boolean)
+	IS 'make a named filter that grows';
 
 CREATE FUNCTION bloom_add(filter text, key anycompatiblenonarray) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'blf_named_add_key' LANGUAGE C VOLATILE COST 200;
-COMMENT ON FUNCTION bloom_add IS 'add a key to a named filter; true if it is certainly new';
+COMMENT ON FUNCTION bloom_add(text, anycompatiblenonarray)
+	IS 'add a key to a named filter; true if it is certainly new';
 
 CREATE FUNCTION bloom_add_all(filter text, keys anycompatible) RETURNS boolean[]
 	AS 'MODULE_PATHNAME', 'blf_named_add_keys' LANGUAGE C VOLATILE COST 2000;
-COMMENT ON FUNCTION bloom_add_all IS 'add keys to a named filter; true for each that is certainly new';
+COMMENT ON FUNCTION bloom_add_all(text, anycompatible)
+	IS 'add keys to a named filter; true for each that is certainly new';
 
 CREATE FUNCTION bloom_remove(filter text, key anycompatiblenonarray) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'blf_named_remove_key' LANGUAGE C VOLATILE COST 200;
-COMMENT ON FUNCTION bloom_remove IS 'undo one add of a key to a named filter; true if it was found';
+COMMENT ON FUNCTION bloom_remove(text, anycompatiblenonarray)
+	IS 'undo one add of a key to a named filter; true if it was found';
 
 CREATE FUNCTION bloom_remove_all(filter text, keys anycompatible) RETURNS boolean[]
 	AS 'MODULE_PATHNAME', 'blf_named_remove_keys' LANGUAGE C VOLATILE COST 2000;
-COMMENT ON FUNCTION bloom_remove_all IS 'undo one add of each key; true for each that was found';
+COMMENT ON FUNCTION bloom_remove_all(text, anycompatible)
+	IS 'undo one add of each key; true for each that was found';
 
 CREATE FUNCTION bloom_merge(filter text, value cbf) RETURNS void
 	AS 'MODULE_PATHNAME', 'blf_named_merge_value' LANGUAGE C VOLATILE COST 10000;
@@ -41,27 +47,31 @@ COMMENT ON FUNCTION bloom_merge(text, bf) IS 'add the keys of a value to a named
 
 CREATE FUNCTION bloom_clear(filter text) RETURNS void
 	AS 'MODULE_PATHNAME', 'blf_named_clear_keys' LANGUAGE C VOLATILE COST 10000;
-COMMENT ON FUNCTION bloom_clear IS 'empty a named filter, holding other writers off until commit';
+COMMENT ON FUNCTION bloom_clear(text)
+	IS 'empty a named filter, holding other writers off until commit';
 
 CREATE FUNCTION bloom_contains(filter text, key anycompatiblenonarray) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'blf_stored_contains' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 50;
-COMMENT ON FUNCTION bloom_contains IS 'false if the key is absent, true if it may be present';
+COMMENT ON FUNCTION bloom_contains(text, anycompatiblenonarray)
+	IS 'false if the key is absent, true if it may be present';
 
 CREATE FUNCTION bloom_contains_each(filter text, keys anycompatible) RETURNS boolean[]
 	AS 'MODULE_PATHNAME', 'blf_stored_contains_each' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 500;
-COMMENT ON FUNCTION bloom_contains_each IS 'for each key of an array, whether it may be present';
+COMMENT ON FUNCTION bloom_contains_each(text, anycompatible)
+	IS 'for each key of an array, whether it may be present';
 
 CREATE FUNCTION bloom_count(filter text, key anycompatiblenonarray) RETURNS bigint
 	AS 'MODULE_PATHNAME', 'blf_stored_count' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 50;
-COMMENT ON FUNCTION bloom_count IS 'how often a key was added; too low only if a counter is full';
+COMMENT ON FUNCTION bloom_count(text, anycompatiblenonarray)
+	IS 'how often a key was added; too low only if a counter is full';
 
 CREATE FUNCTION cbf_snapshot(filter text) RETURNS cbf
 	AS 'MODULE_PATHNAME', 'blf_cbf_snapshot' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED COST 10000;
-COMMENT ON FUNCTION cbf_snapshot IS 'a counting named filter as a value';
+COMMENT ON FUNCTION cbf_snapshot(text) IS 'a counting named filter as a value';
 
 CREATE FUNCTION bf_snapshot(filter text) RETURNS bf
 	AS 'MODULE_PATHNAME', 'blf_bf_snapshot' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED COST 10000;
-COMMENT ON FUNCTION bf_snapshot IS 'a stored filter as a value';
+COMMENT ON FUNCTION bf_snapshot(text) IS 'a stored filter as a value';
 
 CREATE FUNCTION bloom_info(
 	filter text,
@@ -71,7 +81,7 @@ CREATE FUNCTION bloom_info(
 	OUT saturated bigint, OUT expansion integer, OUT kind text, OUT ready boolean, OUT stale float8
 )
 	AS 'MODULE_PATHNAME', 'blf_stored_info' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED COST 10000;
-COMMENT ON FUNCTION bloom_info IS 'the shape of a stored filter, and how full it is';
+COMMENT ON FUNCTION bloom_info(text) IS 'the shape of a stored filter, and how full it is';
 
 -- One filter that the user may not read, or that is broken, must not hide the others.
 CREATE FUNCTION bloom_try_info(
@@ -83,7 +93,7 @@ CREATE FUNCTION bloom_try_info(
 	OUT problem text
 )
 	AS 'MODULE_PATHNAME', 'blf_stored_try_info' LANGUAGE C STABLE STRICT COST 10000;
-COMMENT ON FUNCTION bloom_try_info IS 'implementation of the view bloom_filters';
+COMMENT ON FUNCTION bloom_try_info(regclass) IS 'implementation of the view bloom_filters';
 
 CREATE VIEW bloom_filters AS
 	WITH filters AS MATERIALIZED (

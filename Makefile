@@ -1,12 +1,13 @@
 EXTENSION = bloomfilter
-EXTVERSION = 1.0.0
 PG_CONFIG ?= pg_config
 
 # Differs from the current directory in an out-of-tree build.
 root := $(dir $(firstword $(MAKEFILE_LIST)))
 
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(root)bloomfilter.control)
+
 # These goals set the machine up, so they must work before PGXS is installed.
-SELF_CONTAINED = demo test bench
+SELF_CONTAINED = demo test bench dist deb
 
 ifneq ($(filter $(SELF_CONTAINED),$(MAKECMDGOALS)),)
 

@@ -75,7 +75,7 @@ SELECT name, kind, ready, problem FROM bloom_filters ORDER BY name;
 
 -- The owner can't alter the extension's objects, but can drop it.
 \set VERBOSITY sqlstate
-ALTER FUNCTION cbf_contains(cbf, anycompatiblenonarray) CALLED ON NULL INPUT;
+ALTER FUNCTION cbf_clear(cbf) CALLED ON NULL INPUT;
 ALTER TYPE cbf RENAME TO mine;
 CREATE OR REPLACE VIEW bloom_filters AS SELECT 1;
 \set VERBOSITY default

@@ -1,5 +1,5 @@
 -- The main job, for a database owner who is no superuser. Prints the installed version.
-CREATE ROLE shop;
+CREATE ROLE shop LOGIN;
 CREATE DATABASE shop OWNER shop;
 \connect shop shop
 

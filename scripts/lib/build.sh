@@ -23,7 +23,7 @@ copy_server() {
 	bindir=$("$PG_CONFIG" --bindir)
 	pg_bin=$work/install$bindir
 	mkdir -p "$pg_bin"
-	cp "$bindir"/{postgres,initdb,psql,pgbench,createdb,dropdb,pg_*} "$pg_bin"
+	cp "$bindir"/{postgres,initdb,psql,pgbench,createdb,dropdb,vacuumdb,pg_*} "$pg_bin"
 	chmod a+rx "$pg_bin"/*
 	if postgres_is_conda; then
 		relocate_conda_programs "$work/install" "$pg_bin"/*

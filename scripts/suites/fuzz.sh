@@ -1,0 +1,105 @@
+# shellcheck shell=bash disable=SC2154 # variables come from scripts/lib
+# libFuzzer on every parser, under ASan and UBSan: test/fuzz/fuzz_*.c on the core's,
+# and test/fuzz/server/fuzz_*.sql on those that need a server.
+#
+# Each target makes a fixed number of runs from its seeds. FUZZ_SECONDS gives each
+# that long instead, FUZZ="stored named" picks some, and SEED changes the search.
+# An input that fails is kept in build/fuzz, and later runs try it first.
+
+# shellcheck source=scripts/suites/sanitize.sh
+source "$root/scripts/suites/sanitize.sh"
+
+core_runs=5000
+server_runs=500
+
+need_fuzz() {
+	need_postgres
+	need_sanitizers
+}
+
+# fuzz_targets DIR SUFFIX: those that were picked, a line each.
+fuzz_targets() {
+	local name
+
+	for name in $(test_names "$1" "$2"); do
+		name=${name#fuzz_}
+		if [[ -f $1/fuzz_$name$2 && " ${FUZZ:-$name} " == *" $name "* ]]; then
+			echo "$name"
+		fi
+	done
+}
+
+# fuzz_options DIR RUNS: the inputs are in DIR/corpus, and a failing one goes to DIR.
+fuzz_options() {
+	local limit=-runs=$2
+
+	[[ -z ${FUZZ_SECONDS:-} ]] || limit=-max_total_time=$FUZZ_SECONDS
+	echo "$limit -seed=${SEED:-1} -max_len=2048 -reload=0 -artifact_prefix=$1/failed- $1/corpus"
+}
+
+# search NAME DIR COMMAND...: run a fuzzer, and print its verdict.
+search() {
+	local name=$1 dir=$2 kept=$root/build/fuzz/$1 log=$work/$1.log
+	shift 2
+
+	[[ ! -d $kept ]] || copy_tree "$kept" "$dir/corpus" .
+	if "$@" &>"$log" && grep -q '^Done [0-9]* runs' "$log"; then
+		echo "ok - $name: $(sed -n 's/^Done //p' "$log")"
+		return
+	fi
+	grep -v '^#[0-9]' "$log" | tail -n 80
+	echo "not ok - $name"
+	if compgen -G "$dir/failed-*" >/dev/null && mkdir -p "$kept" && cp "$dir"/failed-* "$kept"; then
+		echo "The input is in build/fuzz/$name."
+	fi
+}
+
+fuzz_core() {
+	local name dir options
+
+	make --silent -j2 -C "$work/source/test/fuzz" BUILD="$work/fuzz" || return
+	for name; do
+		dir=$work/fuzz/$name
+		mkdir -p "$dir/corpus"
+		read -ra options < <(fuzz_options "$dir" "$core_runs")
+		search "$name" "$dir" env SEEDS="$dir/corpus" UBSAN_OPTIONS=print_stacktrace=1 \
+			"$work/fuzz/fuzz_$name" -timeout=60 "${options[@]}"
+	done
+}
+
+# fuzz_in_server DATABASE OPTIONS. A few bytes can ask for a table of 500 MiB.
+fuzz_in_server() {
+	as_server_user env ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=32 \
+		"$pg_bin/postgres" --single -D "$work/server/data" -c log_min_messages=error "$1" \
+		<<<"CALL run_fuzzer('-timeout=0 $2')"
+}
+
+fuzz_server() {
+	local name targets=$work/source/test/fuzz/server
+
+	# ASan has stubs of libFuzzer's hooks, which must not win.
+	build_sanitized -fsanitize=fuzzer-no-link \
+		"-Wl,-Bsymbolic $(clang_runtime fuzzer_no_main a) -l:libstdc++.so.6" driver.c
+	start_server
+	for name; do
+		as_server_user mkdir -p "$work/server/$name/corpus"
+		sql --command="CREATE DATABASE fuzz_$name"
+		quietly sql --dbname="fuzz_$name" --file="$targets/common.sql" \
+			--file="$targets/fuzz_$name.sql" --command="CALL write_seeds('$work/server/$name/corpus')"
+	done
+	quietly server_ctl stop
+	for name; do
+		search "$name" "$work/server/$name" \
+			fuzz_in_server "fuzz_$name" "$(fuzz_options "$work/server/$name" "$server_runs")"
+	done
+}
+
+suite_fuzz() {
+	local in_core in_server
+
+	mapfile -t in_core < <(fuzz_targets "$work/source/test/fuzz" .c)
+	mapfile -t in_server < <(fuzz_targets "$work/source/test/fuzz/server" .sql)
+	((${#in_core[@]} + ${#in_server[@]} > 0)) || die "no fuzz target is named \"$FUZZ\""
+	((${#in_core[@]} == 0)) || run_tests fuzz_core "${in_core[@]}"
+	((${#in_server[@]} == 0)) || run_tests apart fuzz_server "${in_server[@]}"
+}

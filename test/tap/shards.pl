@@ -157,4 +157,8 @@ sql($coordinator, q{
 });
 test_types('text');
 
+sql($coordinator, $merge);
+is(times_sent(qq{$events WHERE $filter @> (order_id COLLATE "C")}, '@>'),
+	0, 'a key with a collation is sent to no shard');
+
 done_testing();

@@ -95,6 +95,14 @@ SELECT compare.* FROM unnest(ARRAY[
   'SELECT third, id FROM known LEFT JOIN thirds ON third = 7 LEFT JOIN events ON ids @> id']) query,
   compare(query);
 
+-- A hashed subplan follows its parameter, whichever way each filter is probed.
+CREATE TABLE mixed AS SELECT bf FROM known UNION ALL SELECT guava FROM known;
+SELECT * FROM compare($$
+  SELECT (SELECT array_agg((SELECT sum(id) FROM events
+                            WHERE bf @> id AND id NOT IN (SELECT generate_series(1, least_id))))
+          FROM mixed)
+  FROM (VALUES (10), (50)) t (least_id) $$);
+
 -- It is not for small tables, the first few rows, computed keys, or rows that are mostly dropped.
 SELECT is_batched(query) FROM unnest(ARRAY[
   'SELECT FROM thirds WHERE (SELECT bf FROM known) @> third',
@@ -150,6 +158,12 @@ INSERT INTO parts SELECT id, note FROM events;
 ANALYZE parts;
 SELECT * FROM compare('SELECT parts.* FROM parts, known WHERE cf @> id');
 
+-- A partition without an index doesn't keep a join from using the others' indexes.
+CREATE INDEX ON part_low (id);
+SELECT is_batched('SELECT FROM (SELECT third FROM thirds LIMIT 1) t JOIN parts ON id = third
+                   WHERE (SELECT cbf FROM known) @> id', 'Index Cond') AS uses_index;
+DROP INDEX part_low_id_idx;
+
 SET max_parallel_workers_per_gather = 2;
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
@@ -178,3 +192,14 @@ ROLLBACK;
 SET client_min_messages = warning;
 DROP SCHEMA scan CASCADE;
 DROP ROLE regress_scan_reader;
+
+-- Text that has no UTF-8 form is no error on a row that an earlier condition drops.
+\set original :DBNAME
+CREATE DATABASE regress_bloomfilter_win1252 ENCODING 'WIN1252' LOCALE 'C' TEMPLATE template0;
+\connect regress_bloomfilter_win1252
+CREATE EXTENSION bloomfilter;
+CREATE TABLE words AS SELECT i, chr(i % 129 + 1) AS word FROM generate_series(1, 12000) i;
+ANALYZE words;
+SELECT count(*) FROM words WHERE word <> chr(129) AND (SELECT bf_agg('a'::text)) @> word;
+\connect :original
+DROP DATABASE regress_bloomfilter_win1252;

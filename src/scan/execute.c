@@ -6,16 +6,16 @@
  * for all the visible rows of a page as the scan reaches it, so that the misses
  * overlap, and drops the rows that fail before the executor handles them.
  *
- * Probing ahead must not raise an error for a row that the query would never
- * have probed.  So where a key might have to be parsed or refused, the node
- * checks its conditions one row at a time, as a plain scan does.
+ * Probing ahead must not raise an error for a key that the query would never
+ * have probed.  So where a key might have to be parsed, converted or refused,
+ * the node checks its conditions one row at a time, as a plain scan does.
  */
 #include "postgres.h"
 
 #include "access/heapam.h"
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "keys/reader.h"
@@ -26,9 +26,13 @@ typedef struct BloomScanState
 {
 	CustomScanState base;
 
+	/* Each is compiled once, or two copies of a hashed subplan could disagree after a rescan. */
+	ExprState *earlier_conditions;
+	ExprState *probe_condition;
+	ExprState *later_conditions;
+
 	BlfProbeClause probe;
 	ExprState *filter; /* NULL if no condition is a probe */
-	ExprState *other_conditions;
 	BlfCache cache;
 	BlfKeyReader keys; /* zeroed until the first page */
 	MemoryContext key_context;
@@ -42,24 +46,30 @@ typedef struct BloomScanState
 } BloomScanState;
 
 static void
-prepare_probe(BloomScanState *state, List *conditions, Index relid)
+prepare_conditions(BloomScanState *state, List *conditions, Index relid)
 {
 	PlanState *node = &state->base.ss.ps;
+	List *earlier = NIL;
 	ListCell *cell;
 
 	foreach (cell, conditions)
 	{
-		if (!blf_match_probe_clause(lfirst(cell), relid, &state->probe))
-			continue;
-		state->filter = ExecInitExpr(state->probe.filter, node);
-		state->other_conditions = ExecInitQual(
-			list_delete_nth_cell(list_copy(conditions), foreach_current_index(cell)), node);
-		blf_cache_init(&state->cache, BLF_NEED_MEMBERSHIP, IsA(state->probe.filter, Const),
-					   CurrentMemoryContext);
-		state->key_context =
-			AllocSetContextCreate(CurrentMemoryContext, "bloomfilter keys", ALLOCSET_DEFAULT_SIZES);
-		return;
+		if (blf_match_probe_clause(lfirst(cell), relid, &state->probe))
+			break;
+		earlier = lappend(earlier, lfirst(cell));
 	}
+	state->earlier_conditions = ExecInitQual(earlier, node);
+	if (!cell)
+		return;
+	state->probe_condition = ExecInitQual(list_make1(lfirst(cell)), node);
+	state->later_conditions =
+		ExecInitQual(list_copy_tail(conditions, list_length(earlier) + 1), node);
+
+	state->filter = ExecInitExpr(state->probe.filter, node);
+	blf_cache_init(&state->cache, BLF_NEED_MEMBERSHIP, IsA(state->probe.filter, Const),
+				   CurrentMemoryContext);
+	state->key_context =
+		AllocSetContextCreate(CurrentMemoryContext, "bloomfilter keys", ALLOCSET_DEFAULT_SIZES);
 }
 
 static void
@@ -69,13 +79,21 @@ begin_scan(CustomScanState *node, EState *executor, int flags)
 	Scan *plan = (Scan *) scan->ps.plan;
 
 	/* The executor has compiled the expressions for a virtual slot, which has no heap tuple. */
+	scan->ps.qual = NULL;
+	scan->ps.subPlan = NIL;
 	ExecInitScanTupleSlot(executor, scan, RelationGetDescr(scan->ss_currentRelation),
 						  &TTSOpsBufferHeapTuple);
 	ExecAssignScanProjectionInfo(scan);
-	scan->ps.qual = ExecInitQual(plan->plan.qual, &scan->ps);
-
-	prepare_probe((BloomScanState *) node, plan->plan.qual, plan->scanrelid);
+	prepare_conditions((BloomScanState *) node, plan->plan.qual, plan->scanrelid);
 	((BloomScanState *) node)->block = InvalidBlockNumber;
+}
+
+/* Text is hashed as UTF-8, which lacks some characters of other encodings. */
+static bool
+needs_converting(const BlfKeyType *key_type)
+{
+	return blf_family_is_text(key_type->family) && GetDatabaseEncoding() != PG_UTF8 &&
+		   GetDatabaseEncoding() != PG_SQL_ASCII;
 }
 
 /* NULL if the keys can't be probed ahead. */
@@ -92,7 +110,8 @@ open_filter(BloomScanState *state, size_t probes)
 		blf_key_reader_init(&state->keys, state->probe.key_type, state->probe.collation);
 
 	filter = blf_cache_open(&state->cache, datum, probes);
-	if (blf_is_foreign(filter) || !blf_keys_need_no_parsing(&state->keys, &filter->key_type))
+	if (blf_is_foreign(filter) || !blf_keys_need_no_parsing(&state->keys, &filter->key_type) ||
+		needs_converting(&filter->key_type))
 		return NULL;
 	return filter;
 }
@@ -150,6 +169,14 @@ enter_block(BloomScanState *state, HeapScanDesc scan)
 	state->block_is_probed = filter != NULL;
 }
 
+static inline bool
+meets_conditions(BloomScanState *state, ExprContext *context)
+{
+	return ExecQual(state->earlier_conditions, context) &&
+		   (state->block_is_probed || ExecQual(state->probe_condition, context)) &&
+		   ExecQual(state->later_conditions, context);
+}
+
 static TupleTableSlot *
 next_row(CustomScanState *base)
 {
@@ -170,11 +197,11 @@ next_row(CustomScanState *base)
 			enter_block(state, scan);
 		if (!state->block_is_probed || state->passes[scan->rs_cindex])
 		{
+			CHECK_FOR_INTERRUPTS();
 			ResetExprContext(node->ps_ExprContext);
 			node->ps_ExprContext->ecxt_scantuple =
 				ExecStoreBufferHeapTuple(tuple, slot, scan->rs_cbuf);
-			if (ExecQual(state->block_is_probed ? state->other_conditions : node->qual,
-						 node->ps_ExprContext))
+			if (meets_conditions(state, node->ps_ExprContext))
 				return node->ps_ProjInfo ? ExecProject(node->ps_ProjInfo) : slot;
 		}
 		InstrCountFiltered1(node, 1);

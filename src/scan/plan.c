@@ -134,8 +134,9 @@ is_worth_batching(PlannerInfo *root, const Path *plain)
 	foreach (cell, conditions)
 	{
 		if (is_probe(lfirst(cell), rel))
-			return clauselist_selectivity(root, list_delete_cell(conditions, cell), (int) rel->relid,
-										  JOIN_INNER, NULL) >= MIN_OTHER_SELECTIVITY;
+			return clauselist_selectivity(root, list_delete_cell(conditions, cell),
+										  (int) rel->relid, JOIN_INNER,
+										  NULL) >= MIN_OTHER_SELECTIVITY;
 	}
 	return false;
 }
@@ -215,6 +216,14 @@ add_paths(PlannerInfo *root, RelOptInfo *rel, Index relid, RangeTblEntry *entry)
 		add_path(rel, make_path(plain));
 		if (partial)
 			add_partial_path(rel, make_path(partial));
+
+		/*
+		 * A join that uses other partitions' indexes must parameterize this one's
+		 * scan too, and the planner can't do that to a custom path.
+		 */
+		if (IS_OTHER_REL(rel) && !find_sequential_scan(rel->pathlist))
+			rel->pathlist =
+				lappend(rel->pathlist, create_seqscan_path(root, rel, rel->lateral_relids, 0));
 	}
 	add_join_paths(root, rel);
 }

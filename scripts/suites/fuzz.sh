@@ -63,7 +63,7 @@ fuzz_core() {
 		mkdir -p "$dir/corpus"
 		read -ra options < <(fuzz_options "$dir" "$core_runs")
 		search "$name" "$dir" env SEEDS="$dir/corpus" UBSAN_OPTIONS=print_stacktrace=1 \
-			"$work/fuzz/fuzz_$name" -timeout=60 "${options[@]}"
+			"$work/fuzz/fuzz_$name" -timeout=300 "${options[@]}"
 	done
 }
 

@@ -6,17 +6,17 @@
 #include "support/fuzz.h"
 
 void
-fuzz(Bytes stored)
+fuzz(Bytes input)
 {
 	BlfFilter filter;
 	BlfFilter head;
-	Slices slices = {.source = {read_slice}, .stored = stored};
+	Slices slices = {.source = {read_slice}, .stored = input};
 
-	if (read_head_alone(&filter, stored) != NULL)
+	if (read_head_alone(&filter, input) != NULL)
 		return;
 	head = filter;
-	CHECK(blf_read_head(&filter, stored.data, stored.size, arena) == NULL);
-	blf_attach(&filter, stored.data);
+	CHECK(blf_read_head(&filter, input.data, input.size, arena) == NULL);
+	blf_attach(&filter, input.data);
 
 	if (head.dense)
 	{

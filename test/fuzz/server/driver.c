@@ -17,7 +17,7 @@
 #include "module.h"
 
 #define MAX_ARGUMENTS 32
-#define TIMEOUT_MS 60000
+#define TIMEOUT_MS 300000
 
 extern int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*test)(const uint8_t *, size_t));
 

@@ -159,10 +159,13 @@ ANALYZE parts;
 SELECT * FROM compare('SELECT parts.* FROM parts, known WHERE cf @> id');
 
 -- A partition without an index doesn't keep a join from using the others' indexes.
+BEGIN;
+SET LOCAL enable_hashjoin = off;
+SET LOCAL enable_mergejoin = off;
 CREATE INDEX ON part_low (id);
 SELECT is_batched('SELECT FROM (SELECT third FROM thirds LIMIT 1) t JOIN parts ON id = third
                    WHERE (SELECT cbf FROM known) @> id', 'Index Cond') AS uses_index;
-DROP INDEX part_low_id_idx;
+ROLLBACK;
 
 SET max_parallel_workers_per_gather = 2;
 SET parallel_setup_cost = 0;

@@ -47,7 +47,7 @@ search() {
 		echo "ok - $name: $(sed -n 's/^Done //p' "$log")"
 		return
 	fi
-	grep -v '^#[0-9]' "$log" | tail -n 80
+	sed '/^#[0-9]/d; /^Shadow bytes/,/ABORTING/d' "$log" | tail -n 200
 	echo "not ok - $name"
 	if compgen -G "$dir/failed-*" >/dev/null && mkdir -p "$kept" && cp "$dir"/failed-* "$kept"; then
 		echo "The input is in build/fuzz/$name."

@@ -11,7 +11,7 @@
 #include "core/equality.h"
 #include "core/hash.h"
 #include "core/sizing.h"
-#include "support/filters.h"
+#include "support/foreign.h"
 
 static void
 key_hashes_are_pinned(void)
@@ -146,6 +146,44 @@ whole_filters_are_pinned(void)
 	CHECK_EQUAL(changed, 0);
 }
 
+/* These are sized with log(), and some are exported in big-endian words. */
+static void
+foreign_filters_are_pinned(void)
+{
+	const struct
+	{
+		BlfFormatId format;
+		BlfShape shape;
+		uint64_t checksum;
+		uint64_t export_hash;
+	} pins[] = {
+		{BLF_FORMAT_GUAVA, plain(1000, 0.01), 0x661356c90d455eba, 0xbc59fe51d5ad5576},
+		{BLF_FORMAT_GUAVA_OLD_RULE, plain(1000, 1e-4), 0x6d0c7f40a0574665, 0x9855732efc2078da},
+		{BLF_FORMAT_GO, plain(1000, 0.01), 0x8c5586889581361b, 0x38cd6fa20254e4c3},
+		{BLF_FORMAT_REDISBLOOM, growing(100, 0.01, 2), 0x55c1dfc963c0f320, 0x593e9e11f2c3cbd9},
+		{BLF_FORMAT_PARQUET, plain(1000, 0.01), 0x8f768e36d8fdbc16, 0xa4d6bd55774e3c5e},
+	};
+	int changed = 0;
+
+	for (size_t i = 0; i < lengthof(pins); i++)
+	{
+		BlfFilter *filter = foreign_filter(pins[i].format, pins[i].shape, 1000);
+		uint64_t checksum = blf_load64(portable_form(filter).data + blf_stored_size(filter));
+		Export export = export_of(filter);
+		uint64_t export_hash = 0;
+
+		for (size_t chunk = 0; chunk < export.count; chunk++)
+			export_hash =
+				blf_hash_bytes(export.chunks[chunk].data, export.chunks[chunk].size, export_hash);
+		if (checksum == pins[i].checksum && export_hash == pins[i].export_hash)
+			continue;
+		note("a filter of format %s is now 0x%016" PRIx64 ", 0x%016" PRIx64,
+			 blf_format(pins[i].format)->name, checksum, export_hash);
+		changed++;
+	}
+	CHECK_EQUAL(changed, 0);
+}
+
 void
 run_tests(void)
 {
@@ -153,4 +191,5 @@ run_tests(void)
 	RUN(shapes_are_pinned);
 	RUN(the_layout_is_pinned);
 	RUN(whole_filters_are_pinned);
+	RUN(foreign_filters_are_pinned);
 }

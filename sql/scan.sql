@@ -204,5 +204,13 @@ CREATE EXTENSION bloomfilter;
 CREATE TABLE words AS SELECT i, chr(i % 129 + 1) AS word FROM generate_series(1, 12000) i;
 ANALYZE words;
 SELECT count(*) FROM words WHERE word <> chr(129) AND (SELECT bf_agg('a'::text)) @> word;
+
+-- Each way to write a probe loads the library in time, as a session's first query too.
+CREATE TABLE known AS SELECT bf_agg(1) AS ids;
+ANALYZE known;
+\connect
+EXPLAIN (COSTS OFF) SELECT i FROM words, known WHERE i <@ ids;
+\connect
+EXPLAIN (COSTS OFF) SELECT i FROM words, known WHERE ids @> i;
 \connect :original
 DROP DATABASE regress_bloomfilter_win1252;

@@ -46,13 +46,9 @@ BEGIN
   RETURN plan -> 0 -> 'Plan' ->> 'Plan Rows';
 END $$;
 CREATE OPERATOR @@> (LEFTARG = int, RIGHTARG = int, FUNCTION = int4eq, RESTRICT = bloom_contains_sel);
-CREATE OPERATOR <@@ (LEFTARG = int, RIGHTARG = int, FUNCTION = int4eq, RESTRICT = bloom_contained_sel);
 CREATE OPERATOR @@> (LEFTARG = cbf, RIGHTARG = anycompatiblenonarray, FUNCTION = cbf_contains,
   RESTRICT = bloom_contains_sel);
-CREATE OPERATOR <@@ (LEFTARG = cbf, RIGHTARG = anycompatiblenonarray, FUNCTION = cbf_contains,
-  RESTRICT = bloom_contained_sel);
-SELECT rows_expected('1 @@> i') AS no_filter, rows_expected('i <@@ 1') AS nor_here,
-       rows_expected('cbf_add(cbf_empty(10), i) <@@ 1') AS wrong_side,
+SELECT rows_expected('1 @@> i') AS no_filter, rows_expected('i @@> 1') AS nor_here,
        rows_expected('cbf_add(cbf_empty(10), 1) @@> i') AS fitting;
 
 SET client_min_messages = warning;

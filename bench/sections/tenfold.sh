@@ -2,6 +2,7 @@
 # Ten times the usual number of keys. Each query takes seconds, so there is one round.
 
 bench_tenfold_once() {
+	# shellcheck disable=SC2034 # race reads it
 	local ROUNDS=1 many=$((10 * rows)) type i parts='SELECT id FROM all_rows' query
 
 	# The same rows ten times over still fit in shared buffers.

@@ -10,12 +10,7 @@
 CREATE FUNCTION bloom_contains_sel(internal, oid, internal, integer) RETURNS float8
 	AS 'MODULE_PATHNAME', 'blf_contains_selectivity' LANGUAGE C STABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bloom_contains_sel(internal, oid, internal, integer)
-	IS 'restriction selectivity of filter @> key';
-
-CREATE FUNCTION bloom_contained_sel(internal, oid, internal, integer) RETURNS float8
-	AS 'MODULE_PATHNAME', 'blf_contained_selectivity' LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_contained_sel(internal, oid, internal, integer)
-	IS 'restriction selectivity of key <@ filter';
+	IS 'restriction selectivity of filter @> key and key <@ filter';
 
 CREATE FUNCTION bloom_join_sel(internal, oid, internal, smallint, internal) RETURNS float8
 	AS 'MODULE_PATHNAME', 'blf_join_selectivity' LANGUAGE C STABLE STRICT PARALLEL SAFE;

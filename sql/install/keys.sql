@@ -20,7 +20,8 @@ COMMENT ON FUNCTION @X@_contains(@X@, anycompatiblenonarray)
 	IS 'false if the key is absent, true if it may be present';
 
 CREATE FUNCTION @X@_contained(key anycompatiblenonarray, f @X@) RETURNS boolean
-	AS 'MODULE_PATHNAME', 'blf_value_contained' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 2;
+	AS 'MODULE_PATHNAME', 'blf_value_contained' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 2
+	SUPPORT bloom_contains_support;
 COMMENT ON FUNCTION @X@_contained(anycompatiblenonarray, @X@) IS 'implementation of <@ operator';
 
 CREATE OPERATOR @> (
@@ -31,7 +32,7 @@ COMMENT ON OPERATOR @> (@X@, anycompatiblenonarray) IS 'may contain';
 
 CREATE OPERATOR <@ (
 	LEFTARG = anycompatiblenonarray, RIGHTARG = @X@, FUNCTION = @X@_contained,
-	COMMUTATOR = @>, RESTRICT = bloom_contained_sel, JOIN = bloom_join_sel
+	COMMUTATOR = @>, RESTRICT = bloom_contains_sel, JOIN = bloom_join_sel
 );
 COMMENT ON OPERATOR <@ (anycompatiblenonarray, @X@) IS 'may be contained by';
 

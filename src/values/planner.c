@@ -42,36 +42,27 @@ selectivity_of_constant(PlannerInfo *root, const Const *constant, Node *key, int
 }
 
 static Selectivity
-selectivity(PlannerInfo *root, List *arguments, int filter_argument, int varRelid)
+selectivity(PlannerInfo *root, Oid function, List *arguments, int varRelid)
 {
-	Node *filter = list_nth(arguments, filter_argument);
+	int filter_argument = blf_filter_argument_of(function);
+	Node *filter;
+
+	/* Users can name an estimator in operators of their own, whose operands are no filters. */
+	if (!root || filter_argument < 0)
+		return DEFAULT_SELECTIVITY;
 
 	/* Not estimate_expression_value(): it could run the function that builds the filter. */
-	if (!root || !IsA(filter, Const))
+	filter = list_nth(arguments, filter_argument);
+	if (!IsA(filter, Const))
 		return DEFAULT_SELECTIVITY;
 	return selectivity_of_constant(root, (Const *) filter, list_nth(arguments, 1 - filter_argument),
 								   varRelid);
 }
 
-static Datum
-restriction_selectivity(FunctionCallInfo fcinfo, int filter_argument)
-{
-	/* Users can name an estimator in operators of their own, whose operands are no filters. */
-	if (blf_filter_argument_of(get_opcode(PG_GETARG_OID(1))) != filter_argument)
-		PG_RETURN_FLOAT8(DEFAULT_SELECTIVITY);
-	PG_RETURN_FLOAT8(selectivity((PlannerInfo *) PG_GETARG_POINTER(0),
-								 (List *) PG_GETARG_POINTER(2), filter_argument,
-								 PG_GETARG_INT32(3)));
-}
-
 BLF_FUNCTION(blf_contains_selectivity)
 {
-	return restriction_selectivity(fcinfo, 0);
-}
-
-BLF_FUNCTION(blf_contained_selectivity)
-{
-	return restriction_selectivity(fcinfo, 1);
+	PG_RETURN_FLOAT8(selectivity((PlannerInfo *) PG_GETARG_POINTER(0), get_opcode(PG_GETARG_OID(1)),
+								 (List *) PG_GETARG_POINTER(2), PG_GETARG_INT32(3)));
 }
 
 BLF_FUNCTION(blf_join_selectivity)
@@ -87,7 +78,7 @@ BLF_FUNCTION(blf_contains_support)
 	if (!IsA(node, SupportRequestSelectivity))
 		PG_RETURN_POINTER(NULL);
 	request = (SupportRequestSelectivity *) node;
-	request->selectivity = selectivity(request->root, request->args, 0, request->varRelid);
+	request->selectivity = selectivity(request->root, request->funcid, request->args, request->varRelid);
 	PG_RETURN_POINTER(request);
 }
 

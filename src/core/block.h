@@ -80,14 +80,11 @@ blf_cell_get(int bits, const uint8_t *block, size_t cell)
 	return (block[cell * bits / 8] >> (cell * bits % 8)) & blf_cell_max(bits);
 }
 
-/* The caller makes sure that the cell neither overflows nor goes below zero. */
+/* For counters.  The caller makes sure that the cell neither overflows nor goes below zero. */
 BLF_SPECIALIZED void
 blf_cell_change(int bits, uint8_t *block, size_t cell, uint32_t change)
 {
-	if (bits == 1)
-		blf_store64(block + cell / 64 * 8,
-					blf_load64(block + cell / 64 * 8) | (uint64_t) change << (cell % 64));
-	else if (bits == 16)
+	if (bits == 16)
 		blf_store16(block + cell * 2, blf_load16(block + cell * 2) + change);
 	else
 		block[cell * bits / 8] += change << (cell * bits % 8);
@@ -112,12 +109,57 @@ blf_block_count_in(int bits, const BlfGeometry *geometry, const uint8_t *block, 
 	return lowest;
 }
 
+/*
+ * For a byte of two 4-bit counters, times two, plus which of them goes up: the new
+ * byte, and in bit 16 whether that counter was empty.  Computing them takes twice the instructions.
+ */
+extern const uint32_t blf_raised_counters[512];
+
+BLF_SPECIALIZED uint32_t
+blf_block_raise_nibbles(BlfGeometry geometry, uint8_t *block, uint64_t hash)
+{
+	uint32_t sum = 0;
+
+#pragma GCC unroll 6
+	for (int i = 0; i < geometry.hashes; i++)
+	{
+		size_t cell = blf_next_cell(&hash, geometry.block_log);
+		uint32_t raised = blf_raised_counters[2 * (size_t) block[cell / 2] + cell % 2];
+
+		block[cell / 2] = (uint8_t) raised;
+		sum += raised;
+	}
+	return sum >> 16;
+}
+
+BLF_SPECIALIZED uint32_t
+blf_block_set_bits(BlfGeometry geometry, uint8_t *block, uint64_t hash)
+{
+	uint32_t newly_used = 0;
+
+#pragma GCC unroll 6
+	for (int i = 0; i < geometry.hashes; i++)
+	{
+		size_t cell = blf_next_cell(&hash, geometry.block_log);
+		uint64_t before = blf_load64(block + cell / 64 * 8);
+		uint64_t after = before | UINT64_C(1) << (cell % 64);
+
+		blf_store64(block + cell / 64 * 8, after);
+		newly_used += before < after;
+	}
+	return newly_used;
+}
+
 BLF_SPECIALIZED uint32_t
 blf_block_add_in(int bits, BlfGeometry geometry, uint8_t *block, uint64_t hash, uint32_t times)
 {
 	uint32_t newly_used = 0;
 
-#pragma GCC unroll 6
+	if (bits == 1)
+		return blf_block_set_bits(geometry, block, hash);
+	if (bits == 4 && times == 1)
+		return blf_block_raise_nibbles(geometry, block, hash);
+
 	for (int i = 0; i < geometry.hashes; i++)
 	{
 		uint32_t cell = blf_next_cell(&hash, geometry.block_log);
@@ -186,6 +228,7 @@ blf_block_prefetch(const BlfGeometry *geometry, const uint8_t *block, uint64_t h
 	/* A key touches nearly every line of a narrow block. */
 	if (bytes <= (size_t) geometry->hashes * BLF_CACHE_LINE)
 	{
+#pragma GCC unroll 4
 		for (size_t offset = 0; offset < bytes; offset += BLF_CACHE_LINE)
 			__builtin_prefetch(block + offset);
 		return;

@@ -11,6 +11,16 @@
 #include "core/cells.h"
 #include "core/sizing.h"
 
+#define COUNTER(index) ((index) / 2 >> (index) % 2 * 4 & 15)
+#define RAISED(index)                                                                              \
+	((index) / 2 + ((COUNTER(index) < 15) << (index) % 2 * 4) + ((COUNTER(index) == 0) << 16))
+#define RAISED_4(n) RAISED(n), RAISED((n) + 1), RAISED((n) + 2), RAISED((n) + 3)
+#define RAISED_16(n) RAISED_4(n), RAISED_4((n) + 4), RAISED_4((n) + 8), RAISED_4((n) + 12)
+#define RAISED_64(n) RAISED_16(n), RAISED_16((n) + 16), RAISED_16((n) + 32), RAISED_16((n) + 48)
+#define RAISED_256(n) RAISED_64(n), RAISED_64((n) + 64), RAISED_64((n) + 128), RAISED_64((n) + 192)
+
+const uint32_t blf_raised_counters[512] = {RAISED_256(0), RAISED_256(256)};
+
 BLF_SPECIALIZED void
 add_to_layer(BlfLayer *layer, uint64_t hash)
 {

@@ -2,15 +2,17 @@
  * builder.c
  *	  Builds a filter from a stream of hashes, for aggregates.
  *
- * A large table doesn't fit the CPU's caches.  So each key's cells are
- * prefetched when it arrives, and changed some keys later, by which time the
- * caller's own work has hidden the wait.
+ * A large table doesn't fit the CPU's caches.  So keys wait in a queue, and
+ * reach the table in batches, whose cache misses overlap.
  */
 #include <stdlib.h>
 
 #include "core/builder.h"
 #include "core/algebra.h"
 #include "core/sizing.h"
+
+/* The queue takes an eighth of the table's size, up to this many entries. */
+#define MAX_QUEUE_ROOM 256
 
 void
 blf_builder_init(BlfBuilder *builder, const BlfFilter *model, BlfBuildMode mode, double error_rate,
@@ -30,44 +32,55 @@ blf_builder_init(BlfBuilder *builder, const BlfFilter *model, BlfBuildMode mode,
 static void
 start_queue(BlfBuilder *builder)
 {
-	builder->queue = blf_alloc(builder->filter.arena, sizeof(BlfQueue));
-	builder->queue->pushed = 0;
+	BlfFilter *filter = &builder->filter;
+	uint64_t table_bytes = blf_layer_bytes(filter, &filter->layers[filter->nlayers - 1]);
+	size_t room = blf_min(1 + table_bytes / 8 / sizeof(uint64_t), MAX_QUEUE_ROOM);
+	BlfQueue *queue = blf_alloc(filter->arena, sizeof(BlfQueue) + room * sizeof(uint64_t));
+
+	*queue =
+		(BlfQueue){.bins = blf_is_foreign(filter) ? NULL : blf_bins_create(filter), .room = room};
+	builder->queue = queue;
 }
 
-/* Once the queue is full, each entry that goes in pushes the oldest out. */
-static inline bool
-push(BlfQueue *queue, uint64_t entry, uint64_t *oldest)
+void
+blf_builder_apply_queue(BlfBuilder *builder)
 {
-	uint64_t *slot = &queue->hashes[queue->pushed % BLF_PREFETCH_DISTANCE];
-	bool full = queue->pushed++ >= BLF_PREFETCH_DISTANCE;
+	BlfFilter *filter = &builder->filter;
+	BlfQueue *queue = builder->queue;
+	size_t length = queue->length;
 
-	if (full)
-		*oldest = *slot;
-	*slot = entry;
-	return full;
+	queue->length = 0;
+	if (queue->bins)
+		blf_bins_add(queue->bins, filter, queue->entries, length);
+	else if (!blf_is_foreign(filter))
+		blf_add_many(filter, queue->entries, length);
+	else
+	{
+		for (size_t i = 0; i < length; i++)
+			blf_set_bit(filter->layers, queue->entries[i]);
+	}
 }
 
-static __attribute__((noinline)) void
-add_without_queue(BlfBuilder *builder, uint64_t hash)
+static void
+finish_queue(BlfBuilder *builder)
+{
+	blf_builder_apply_queue(builder);
+	if (builder->queue->bins)
+		blf_bins_finish(builder->queue->bins, &builder->filter);
+	blf_free(builder->queue);
+	builder->queue = NULL;
+}
+
+void
+blf_builder_add_directly(BlfBuilder *builder, uint64_t hash)
 {
 	if (builder->gathered)
-		blf_add(builder->gathered, hash);
+		blf_tally_add(&builder->gathered->tally, hash);
 	if (builder->mode == BLF_BUILD_DIRECT || builder->mode == BLF_BUILD_REVERSIBLE)
 		blf_add(&builder->filter, hash);
 
 	if (builder->mode == BLF_BUILD_DIRECT && builder->filter.dense)
 		start_queue(builder);
-}
-
-void
-blf_builder_add(BlfBuilder *builder, uint64_t hash)
-{
-	uint64_t oldest;
-
-	if (!builder->queue)
-		add_without_queue(builder, hash);
-	else if (push(builder->queue, hash, &oldest))
-		blf_add_pipelined(&builder->filter, oldest, hash);
 }
 
 static int
@@ -124,11 +137,9 @@ queue_bits(BlfBuilder *builder, const BlfFormat *format, const BlfDigest *digest
 	for (uint32_t i = 0; i < layer->geometry.hashes; i++)
 	{
 		uint64_t position = format->position(layer, digest, i);
-		uint64_t oldest;
 
 		__builtin_prefetch(layer->cells + position / 8);
-		if (push(builder->queue, position, &oldest))
-			blf_set_bit(layer, oldest);
+		blf_builder_enqueue(builder, position);
 	}
 }
 
@@ -157,27 +168,11 @@ blf_builder_remove(BlfBuilder *builder, uint64_t hash)
 	return blf_can_undo_add(builder->gathered, hash) && blf_remove(builder->gathered, hash);
 }
 
-static void
-drain_queue(BlfBuilder *builder)
-{
-	BlfQueue *queue = builder->queue;
-	size_t waiting = blf_min(queue->pushed, BLF_PREFETCH_DISTANCE);
-
-	if (blf_is_foreign(&builder->filter))
-	{
-		for (size_t i = 0; i < waiting; i++)
-			blf_set_bit(builder->filter.layers, queue->hashes[i]);
-	}
-	else
-		blf_add_many(&builder->filter, queue->hashes, waiting);
-	queue->pushed = 0;
-}
-
 void
 blf_builder_settle(BlfBuilder *builder)
 {
 	if (builder->queue)
-		drain_queue(builder);
+		finish_queue(builder);
 	blf_settle(&builder->filter);
 	if (builder->gathered)
 	{

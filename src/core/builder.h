@@ -5,13 +5,16 @@
 #ifndef BLF_BUILDER_H
 #define BLF_BUILDER_H
 
+#include "core/bins.h"
 #include "core/formats/format.h"
 
-/* Hashes, or a foreign filter's bit positions, that have been prefetched and wait. */
+/* Hashes, or a foreign filter's bit positions, that wait to be applied together. */
 typedef struct BlfQueue
 {
-	uint64_t pushed;
-	uint64_t hashes[BLF_PREFETCH_DISTANCE];
+	BlfBins *bins; /* where hashes wait next, or NULL */
+	size_t room;
+	size_t length;
+	uint64_t entries[];
 } BlfQueue;
 
 /* RedisBloom hashes a key to 128 bits, so a tally can't gather its keys. */
@@ -44,14 +47,36 @@ typedef struct BlfBuilder
 	BlfFilter filter;	   /* has the key type and the seed in every mode */
 	BlfFilter *gathered;   /* unsized; NULL in direct mode, and if foreign */
 	BlfDigestList digests; /* in its place */
-	BlfQueue *queue;	   /* NULL until there is a table to prefetch from */
+	BlfQueue *queue;	   /* NULL until there is a table, and after settling */
 } BlfBuilder;
 
 /* The model is empty.  To size from the keys, it is unsized. */
 extern void blf_builder_init(BlfBuilder *builder, const BlfFilter *model, BlfBuildMode mode,
 							 double error_rate, BlfArena *arena);
 
-extern void blf_builder_add(BlfBuilder *builder, uint64_t hash);
+extern void blf_builder_add_directly(BlfBuilder *builder, uint64_t hash);
+extern void blf_builder_apply_queue(BlfBuilder *builder);
+
+static inline void
+blf_builder_enqueue(BlfBuilder *builder, uint64_t entry)
+{
+	BlfQueue *queue = builder->queue;
+
+	queue->entries[queue->length++] = entry;
+	if (queue->length == queue->room)
+		blf_builder_apply_queue(builder);
+}
+
+/* Inline, because an aggregate calls it for every row. */
+static inline void
+blf_builder_add(BlfBuilder *builder, uint64_t hash)
+{
+	if (builder->queue)
+		blf_builder_enqueue(builder, hash);
+	else
+		blf_builder_add_directly(builder, hash);
+}
+
 extern void blf_builder_add_digest(BlfBuilder *builder, const BlfDigest *digest);
 
 /* Not in direct mode.  Returns false, leaving the builder useless, if a counter is full. */

@@ -389,7 +389,8 @@ blf_cuckoo_add_hashes(BlfFilter *filter, const BlfTally *hashes)
 	{
 		uint64_t upcoming = blf_min(i + BLF_PREFETCH_DISTANCE, hashes->length - 1);
 
-		blf_add_pipelined(filter, blf_tally_value(hashes, i), blf_tally_value(hashes, upcoming));
+		blf_prefetch(filter, blf_tally_value(hashes, upcoming));
+		blf_add(filter, blf_tally_value(hashes, i));
 		if (blf_tally_count(hashes, i) > 1)
 			blf_add(filter, blf_tally_value(hashes, i));
 		blf_poll_sometimes(i);

@@ -10,12 +10,6 @@
 /* A total order, with no meaning beyond equality.  B-tree indexes depend on it. */
 extern int blf_compare(const BlfFilter *a, const BlfFilter *b, BlfArena *scratch);
 
-static inline bool
-blf_equal(const BlfFilter *a, const BlfFilter *b, BlfArena *scratch)
-{
-	return blf_compare(a, b, scratch) == 0;
-}
-
 /* The same for equal filters.  Hash indexes store it. */
 extern uint64_t blf_content_hash(const BlfFilter *filter, BlfArena *scratch);
 

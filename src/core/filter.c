@@ -272,28 +272,11 @@ blf_prefetch(const BlfFilter *filter, uint64_t hash)
 						   layer->cells + blf_block_offset(&layer->geometry, hash), hash);
 }
 
-BLF_SPECIALIZED void
-add_pipelined_usual(int cell_bits, BlfLayer *layer, uint64_t hash, uint64_t upcoming_hash)
+static void
+prefetch_first(const BlfFilter *filter, const uint64_t *hashes, size_t count)
 {
-	BlfGeometry usual = blf_usual_geometry(layer->geometry.blocks, cell_bits);
-	uint8_t *cells = layer->cells;
-
-	blf_block_prefetch(&usual, cells + blf_block_offset(&usual, upcoming_hash), upcoming_hash);
-	layer->used += blf_block_add(&usual, cells + blf_block_offset(&usual, hash), hash, 1);
-}
-
-void
-blf_add_pipelined(BlfFilter *filter, uint64_t hash, uint64_t upcoming_hash)
-{
-	if (blf_is_usual(filter, BLF_DEFAULT_COUNTER_BITS))
-		add_pipelined_usual(BLF_DEFAULT_COUNTER_BITS, filter->layers, hash, upcoming_hash);
-	else if (blf_is_usual(filter, 1))
-		add_pipelined_usual(1, filter->layers, hash, upcoming_hash);
-	else
-	{
-		blf_prefetch(filter, upcoming_hash);
-		blf_add(filter, hash);
-	}
+	for (size_t i = 0; i < blf_min(count, BLF_PREFETCH_DISTANCE); i++)
+		blf_prefetch(filter, hashes[i]);
 }
 
 static inline void
@@ -304,13 +287,38 @@ look_ahead(const BlfFilter *filter, const uint64_t *hashes, size_t index, size_t
 	blf_poll_sometimes(index);
 }
 
+BLF_SPECIALIZED void
+add_many_usual(int cell_bits, BlfLayer *layer, const uint64_t *hashes, size_t count)
+{
+	BlfGeometry usual = blf_usual_geometry(layer->geometry.blocks, cell_bits);
+	uint8_t *cells = layer->cells;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		uint64_t upcoming = hashes[blf_min(i + BLF_PREFETCH_DISTANCE, count - 1)];
+
+		blf_block_prefetch(&usual, cells + blf_block_offset(&usual, upcoming), upcoming);
+		layer->used +=
+			blf_block_add(&usual, cells + blf_block_offset(&usual, hashes[i]), hashes[i], 1);
+		blf_poll_sometimes(i);
+	}
+}
+
 void
 blf_add_many(BlfFilter *filter, const uint64_t *hashes, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
+	prefetch_first(filter, hashes, count);
+	if (blf_is_usual(filter, 1))
+		add_many_usual(1, filter->layers, hashes, count);
+	else if (blf_is_usual(filter, BLF_DEFAULT_COUNTER_BITS))
+		add_many_usual(BLF_DEFAULT_COUNTER_BITS, filter->layers, hashes, count);
+	else
 	{
-		blf_add_pipelined(filter, hashes[i], hashes[blf_min(i + BLF_PREFETCH_DISTANCE, count - 1)]);
-		blf_poll_sometimes(i);
+		for (size_t i = 0; i < count; i++)
+		{
+			look_ahead(filter, hashes, i, count);
+			blf_add(filter, hashes[i]);
+		}
 	}
 }
 
@@ -385,9 +393,7 @@ contains_many_usual(int cell_bits, const BlfLayer *layer, const uint64_t *hashes
 void
 blf_contains_many(const BlfFilter *filter, const uint64_t *hashes, size_t count, bool *found)
 {
-	for (size_t i = 0; i < blf_min(count, BLF_PREFETCH_DISTANCE); i++)
-		blf_prefetch(filter, hashes[i]);
-
+	prefetch_first(filter, hashes, count);
 	if (blf_is_usual(filter, 1))
 		contains_many_usual(1, filter->layers, hashes, count, found);
 	else if (blf_is_usual(filter, BLF_DEFAULT_COUNTER_BITS))

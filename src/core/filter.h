@@ -183,9 +183,6 @@ blf_keep_warm(const BlfFilter *filter, size_t *position)
 	*position += step;
 }
 
-/* Prefetches for one key and adds another, which was prefetched earlier. */
-extern void blf_add_pipelined(BlfFilter *filter, uint64_t hash, uint64_t upcoming_hash);
-
 /* Starts to load the memory that an operation on the key will touch. */
 extern void blf_prefetch(const BlfFilter *filter, uint64_t hash);
 

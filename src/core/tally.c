@@ -95,20 +95,29 @@ merge_down(BlfTally into, BlfTally from)
 {
 	size_t end = into.length + from.length;
 	size_t out = end;
-	uint64_t latest = 0;
 	uint64_t total = 0;
+
+	/* Anything but the first value to come. */
+	uint64_t latest = 1 + blf_max(blf_tally_value(&from, from.length - 1),
+								  into.length > 0 ? blf_tally_value(&into, into.length - 1) : 0);
 
 	while (from.length > 0)
 	{
-		size_t ours = into.length - (into.length > 0);
-		uint64_t our_value = blf_tally_value(&into, ours);
-		uint64_t their_value = blf_tally_value(&from, from.length - 1);
-		uint64_t take_ours = (into.length > 0) & (our_value >= their_value);
-		uint64_t value = their_value ^ ((our_value ^ their_value) & -take_ours);
-		uint64_t repeats = (out < end) & (value == latest);
+		uint64_t value = blf_tally_value(&from, from.length - 1);
+		uint64_t count = blf_tally_count(&from, from.length - 1);
+		uint64_t take_ours = 0;
+		uint64_t repeats;
 
-		total = (total & -repeats) + (blf_tally_count(&into, ours) & -take_ours) +
-				(blf_tally_count(&from, from.length - 1) & (take_ours - 1));
+		if (into.length > 0)
+		{
+			uint64_t our_value = blf_tally_value(&into, into.length - 1);
+
+			take_ours = our_value >= value;
+			value = blf_max(our_value, value);
+			count ^= (count ^ blf_tally_count(&into, into.length - 1)) & -take_ours;
+		}
+		repeats = value == latest;
+		total = (total & -repeats) + count;
 		out -= 1 - repeats;
 		set_entry(&into, out, value, total);
 		latest = value;
@@ -154,9 +163,14 @@ merge_entries(BlfTally *into, const BlfTally *from)
 	if (from->length == 0)
 		return;
 	reserve(into, into->length + from->length);
-	if (into->length == 0)
-		set_entry(into, 0, 0, 0); /* read, though never taken */
 	into->length = merge_down(*into, *from);
+}
+
+BLF_SPECIALIZED BlfTally
+with_max_count(BlfTally tally, uint32_t max_count)
+{
+	tally.max_count = max_count;
+	return tally;
 }
 
 static void
@@ -171,7 +185,14 @@ merge_pending(BlfTally *tally)
 			 (uint64_t *) (tally->entries + blf_round_up(blf_tally_bytes(tally), 8)), count);
 	for (size_t i = 0; i < count; i++)
 		set_entry(&sorted, i, tally->pending[i], 1);
-	merge_entries(tally, &sorted);
+
+	/* Constant widths take a multiplication out of each step. */
+	if (tally->max_count == 1)
+		tally->length = merge_down(with_max_count(*tally, 1), sorted);
+	else if (tally->max_count == UINT32_MAX)
+		tally->length = merge_down(with_max_count(*tally, UINT32_MAX), sorted);
+	else
+		merge_entries(tally, &sorted);
 }
 
 static void

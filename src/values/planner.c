@@ -78,7 +78,8 @@ BLF_FUNCTION(blf_contains_support)
 	if (!IsA(node, SupportRequestSelectivity))
 		PG_RETURN_POINTER(NULL);
 	request = (SupportRequestSelectivity *) node;
-	request->selectivity = selectivity(request->root, request->funcid, request->args, request->varRelid);
+	request->selectivity =
+		selectivity(request->root, request->funcid, request->args, request->varRelid);
 	PG_RETURN_POINTER(request);
 }
 

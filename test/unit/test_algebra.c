@@ -52,7 +52,7 @@ in_any_form(BlfShape shape, Keys keys)
 static void
 check_alike(const BlfFilter *a, const BlfFilter *b)
 {
-	CHECK(blf_equal(a, b, arena) && blf_equal(b, a, arena));
+	CHECK(are_equal(a, b) && are_equal(b, a));
 	CHECK_EQUAL(blf_content_hash(a, arena), blf_content_hash(b, arena));
 }
 
@@ -275,8 +275,8 @@ equality_sees_one_key_and_ignores_the_form(void)
 
 		if (round % 2)
 			fewer = dense_copy_of(fewer);
-		CHECK_EQUAL(blf_equal(all, fewer, arena), !differs);
-		CHECK_EQUAL(blf_equal(fewer, all, arena), !differs);
+		CHECK_EQUAL(are_equal(all, fewer), !differs);
+		CHECK_EQUAL(are_equal(fewer, all), !differs);
 		CHECK_EQUAL(blf_content_hash(all, arena) != blf_content_hash(fewer, arena), differs);
 	}
 }
@@ -298,7 +298,7 @@ filters_of_different_shapes_neither_match_nor_are_equal(void)
 
 			set_case("shapes %zu and %zu", i, j);
 			CHECK_EQUAL(blf_compare_shapes(a, b), i == j ? BLF_MATCHING : BLF_SHAPES_DIFFER);
-			CHECK_EQUAL(blf_equal(a, b, arena), i == j);
+			CHECK_EQUAL(are_equal(a, b), i == j);
 		}
 	}
 }
@@ -332,7 +332,7 @@ a_union_takes_the_type_of_the_keys_in_it(void)
 	texts->key_type.family = BLF_FAMILY_TEXT;
 	untyped->key_type.family = BLF_FAMILY_NONE;
 	CHECK_EQUAL(blf_compare_shapes(numbers, texts), BLF_KEY_TYPES_DIFFER);
-	CHECK(!blf_equal(numbers, texts, arena));
+	CHECK(!are_equal(numbers, texts));
 
 	CHECK(same_bytes(combined(blf_union, untyped, texts), texts));
 	CHECK(same_bytes(combined(blf_union, texts, untyped), texts));

@@ -48,7 +48,7 @@ check_result(BlfBuilder *builder, BlfShape shape, Keys keys)
 	blf_builder_settle(builder);
 	result = blf_builder_result(builder, arena);
 	CHECK_HOLDS(result, keys);
-	CHECK(blf_equal(reread(result), expected, arena));
+	CHECK(are_equal(reread(result), expected));
 	CHECK(shape.kind == BLF_CUCKOO || same_bytes(result, expected));
 }
 
@@ -69,7 +69,7 @@ check_mode(BlfKind kind, BlfBuildMode mode)
 		{
 			size_t left = keys.count - start;
 
-			/* Short runs end inside the prefetch queue. */
+			/* Short runs end inside the queue. */
 			end = start + random_below(1 + (random_below(2) ? left : blf_min(left, 40)));
 			if (random_below(2))
 				feed(leader, slice(keys, start, end));
@@ -100,6 +100,31 @@ static void
 direct_builders_match_plain_adds(void)
 {
 	check_mode_for_all_kinds(BLF_BUILD_DIRECT);
+}
+
+static void
+binned_builders_match_plain_adds(void)
+{
+	BlfShape shapes[] = {plain(1700000, 0.01), counting(420000, 0.01, 4), counting(80000, 1e-4, 16),
+						 cuckoo(1600000, 0.01)};
+
+	for (size_t s = 0; s < lengthof(shapes); s++)
+	{
+		BlfBuilder *builder = new_builder(shapes[s], BLF_BUILD_DIRECT);
+		Keys keys = random_keys(shapes[s].capacity);
+
+		/* Two keys fill the outer bins again and again. */
+		set_case("%s", describe(shapes[s]));
+		for (size_t i = 0; i < 20000; i++)
+			keys.hashes[5000 + 2 * i] = i % 2 ? UINT64_MAX : 0;
+
+		feed(builder, slice(keys, 0, 50000));
+		CHECK(builder->queue && builder->queue->bins);
+		check_result(builder, shapes[s], slice(keys, 0, 50000));
+		feed(builder, slice(keys, 50000, keys.count));
+		check_result(builder, shapes[s], keys);
+		arena_reset(arena);
+	}
 }
 
 static void
@@ -222,6 +247,7 @@ void
 run_tests(void)
 {
 	RUN(direct_builders_match_plain_adds);
+	RUN(binned_builders_match_plain_adds);
 	RUN(gathering_builders_match_plain_adds);
 	RUN(self_sizing_builders_match_plain_adds);
 	RUN(reversible_builders_match_plain_adds);

@@ -38,7 +38,7 @@ a_round_trip_changes_nothing(void)
 
 		CHECK(blf_shapes_equal(&again->shape, &filter->shape));
 		CHECK(blf_key_types_equal(&again->key_type, &filter->key_type));
-		CHECK(blf_equal(again, filter, arena));
+		CHECK(are_equal(again, filter));
 		CHECK(same_bytes(again, filter));
 		CHECK(same_bytes(copy_of(again), filter));
 	}
@@ -168,7 +168,7 @@ inspect(BlfFilter *filter, const Suspect *suspect)
 	CHECK(!blf_is_overfilled(filter) || filter->dense);
 	if (filter->shape.kind == BLF_COUNTING && filter->dense)
 		CHECK(blf_saturated_cells(filter) <= blf_cell_count(&filter->layers->geometry));
-	if (blf_equal(filter, suspect->original, arena))
+	if (are_equal(filter, suspect->original))
 		CHECK(blf_content_hash(filter, arena) == blf_content_hash(suspect->original, arena));
 }
 

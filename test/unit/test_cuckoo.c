@@ -73,7 +73,7 @@ a_refused_key_changes_nothing(void)
 		/* Repeats need no room, and removing keys makes some. */
 		add_keys(filter, slice(keys, 0, held));
 		remove_keys(filter, slice(keys, 0, held));
-		CHECK(blf_equal(filter, before, arena));
+		CHECK(are_equal(filter, before));
 		remove_keys(filter, slice(keys, 0, held / 2));
 		add_keys(filter, slice(keys, held, held + 1));
 		CHECK_HOLDS(filter, slice(keys, held / 2, held + 1));

@@ -40,7 +40,7 @@ check_twin(const Model *model)
 	for (size_t i = 0; i < strangers.count; i++)
 		CHECK_EQUAL(blf_contains(filter, strangers.hashes[i]),
 					blf_contains(twin, strangers.hashes[i]));
-	CHECK(blf_equal(filter, twin, arena));
+	CHECK(are_equal(filter, twin));
 	CHECK_EQUAL(blf_content_hash(filter, arena), blf_content_hash(twin, arena));
 }
 

@@ -126,7 +126,7 @@ inspect(BlfFilter *filter)
 	CHECK(isfinite(blf_fill(subject)));
 	CHECK(!blf_is_overfilled(subject) || subject->dense);
 	EXPECT(blf_saturated_cells(subject) == blf_saturated_cells(filter));
-	EXPECT(blf_equal(subject, filter, arena));
+	EXPECT(are_equal(subject, filter));
 	EXPECT(blf_content_hash(subject, arena) == blf_content_hash(filter, arena));
 }
 
@@ -138,7 +138,7 @@ turn_dense(BlfFilter *filter)
 	EXPECT(holds(filter, keys_to_keep(subject)));
 	if (filter->shape.expansion == 0)
 	{
-		EXPECT(blf_equal(filter, subject, arena));
+		EXPECT(are_equal(filter, subject));
 		EXPECT(blf_content_hash(filter, arena) == blf_content_hash(subject, arena));
 	}
 }

@@ -5,7 +5,7 @@
 #ifndef TEST_FILTERS_H
 #define TEST_FILTERS_H
 
-#include "core/filter.h"
+#include "core/equality.h"
 #include "harness.h"
 
 typedef enum KeyPattern
@@ -79,5 +79,11 @@ extern size_t count_found(const BlfFilter *filter, Keys keys);
 extern double exact_error_rate(const BlfFilter *filter);
 
 #define CHECK_HOLDS(filter, keys) CHECK_EQUAL(count_found(filter, keys), (keys).count)
+
+static inline bool
+are_equal(const BlfFilter *a, const BlfFilter *b)
+{
+	return blf_compare(a, b, arena) == 0;
+}
 
 #endif

@@ -30,6 +30,11 @@ SELECT bf_contains_each(bf_add_all(bf_empty(100), '{"a,b","NULL",""," c "}'),
        bf_contains_each(bf_add_all(bf_empty(100), '{a,b}'::char(3)[]), '{"a ",b,c}') AS padded,
        bf_contains_each(bf_add_all(bf_empty(100), '{a,b}'::name[]), '{a,b,c}') AS names;
 
+-- Integers are read straight from the array, whatever their width and sign.
+SELECT bf_contains_each(f, '{-7,NULL,7,-2147483648}'::int[]) AS narrow,
+       bf_contains_each(f, '{-7,NULL,4294967289,-5000000000,NULL,-2147483648}'::bigint[]) AS wide
+FROM (SELECT bf_agg(k) AS f FROM unnest('{-7,-2147483648,-5000000000}'::numeric[]) k) t;
+
 PREPARE probe AS SELECT cbf_contains_each(cbf, $1) FROM known;
 EXECUTE probe('{1,9,NULL}');
 

@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "core/host.h"
 #include "keys/array.h"
 
 /* How many keys' conversions may pile up before their memory is released. */
@@ -153,6 +154,21 @@ blf_next_key(BlfKeyCursor *cursor)
 	return false;
 }
 
+/* Integers lie side by side, with no gaps for NULLs, and need no cursor. */
+static void
+hash_integers(ArrayType *keys, bool are_wide, uint64 seed, uint64 *hashes)
+{
+	const void *data = ARR_DATA_PTR(keys);
+	size_t count = blf_array_key_count(keys);
+
+	for (size_t i = 0; i < count; i++)
+	{
+		hashes[i] = blf_hash_integer(
+			are_wide ? ((const int64 *) data)[i] : ((const int32 *) data)[i], seed);
+		blf_poll_sometimes(i);
+	}
+}
+
 uint64 *
 blf_hash_keys(BlfArrayReader *reader, ArrayType *keys, BlfKeyType *key_type, uint64 seed)
 {
@@ -160,6 +176,11 @@ blf_hash_keys(BlfArrayReader *reader, ArrayType *keys, BlfKeyType *key_type, uin
 	size_t count = 0;
 	BlfKeyCursor cursor;
 
+	if (blf_keys_are_integers(&reader->element, key_type))
+	{
+		hash_integers(keys, reader->element.type == INT8OID, seed, hashes);
+		return hashes;
+	}
 	blf_start_keys(&cursor, reader, keys);
 	while (blf_next_key(&cursor))
 		hashes[count++] = blf_hash_new_key(&reader->element, cursor.key, key_type, seed);

@@ -57,6 +57,12 @@ SELECT pg_temp.try($$bf_add(made('go', 'int32le'), 2147483648)$$, $$bf_add_all(m
   $$bf_add(made('go', 'decimal'), 1.5)$$, $$made('go', 'decimal') @> 1.5$$, $$made('go', 'utf8') @> 1$$,
   $$made('guava') @> 1::float8$$, $$made('go', 'bytes') @> 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'$$);
 
+-- Every spelling of a uuid is ambiguous, and nothing else is.
+SELECT key, pg_temp.try(format($$made('go', 'bytes') @> %L$$, key))
+FROM unnest(ARRAY['a0eebc999c0b4ef8bb6d6bb9bd380a11', ' {A0EEBC99-9C0B4EF8-BB6D6BB9-BD380A11} ',
+                  'a0ee-bc99-9c0b-4ef8-bb6d-6bb9-bd38-0a11', 'a0eebc999c0b4ef8bb6d6bb9bd380a1',
+                  'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11.png', '\xa0eebc999c0b4ef8bb6d6bb9bd380a11']) key;
+
 -- The bytes that each encoding hashes.
 SELECT encoding, key, pg_temp.try(format($$bf_export(bf_add(made('go', %L), %s)) = bf_export(bf_add(made('go', 'bytes'), %L::bytea))$$,
                                          encoding, key, bytes))

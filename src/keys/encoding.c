@@ -6,6 +6,7 @@
 
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
+#include "utils/uuid.h"
 
 #include "keys/encoding.h"
 #include "options.h"
@@ -100,14 +101,17 @@ convert_to_utf16(BlfKeyBytes *key)
 	key->length = out - converted;
 }
 
-/* An untyped uuid would be read as a bytea of its 36 characters, and not be found. */
+/* An untyped uuid, in any spelling, would be read as a bytea of its characters, and not be found.
+ */
 static void
 refuse_untyped_uuid(const BlfKeyReader *reader, Datum key)
 {
-	const char *string = blf_key_cstring(key, reader->type);
+	const char *string = blf_trim_white_space(blf_key_cstring(key, reader->type));
+	size_t digits = 0;
 
-	string += strspn(string, " \t\n\r{");
-	if (strspn(string, "-0123456789abcdefABCDEF") == 36 && string[8] == '-')
+	for (; *string && strchr("{-}0123456789abcdefABCDEF", *string); string++)
+		digits += !strchr("{-}", *string);
+	if (*string == '\0' && digits == 2 * UUID_LEN)
 		ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_PARAMETER),
 				errmsg("text key could mean a uuid or a bytea"),
 				errhint("Cast the key to uuid for its 16 bytes, or to bytea for its characters."));

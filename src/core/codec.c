@@ -323,8 +323,9 @@ read_fixed_head(BlfFilter *filter, const uint8_t *in, uint64_t size, BlfArena *a
 						  .arena = arena,
 						  .key_type = {.family = in[AT_FAMILY], .nfields = in[AT_NFIELDS]}};
 
-	if (in[AT_KIND] < BLF_PLAIN || in[AT_KIND] > BLF_CUCKOO || in[AT_FORMAT] > BLF_FORMAT_PARQUET ||
-		in[AT_ENCODING] > BLF_ENCODING_BYTES || in[AT_DENSE] > 1 || in[AT_HEAD_RESERVED] != 0)
+	if (in[AT_KIND] < BLF_PLAIN || in[AT_KIND] > BLF_CUCKOO ||
+		in[AT_FORMAT] > BLF_LAST_STORED_FORMAT || in[AT_ENCODING] > BLF_ENCODING_BYTES ||
+		in[AT_DENSE] > 1 || in[AT_HEAD_RESERVED] != 0)
 		return "It uses a feature that this release does not know.";
 	if (!shape_is_valid(&filter->shape))
 		return "Its shape is impossible.";

@@ -51,6 +51,7 @@ typedef enum BlfFormatId
 	BLF_FORMAT_GO = 3,
 	BLF_FORMAT_REDISBLOOM = 4,
 	BLF_FORMAT_PARQUET = 5,
+	BLF_LAST_STORED_FORMAT = BLF_FORMAT_PARQUET,
 	BLF_FORMAT_GUAVA_OLD_RULE /* only in a request, never stored */
 } BlfFormatId;
 

@@ -65,7 +65,7 @@ export_bytes(const BlfFilter *filter)
 	const BlfFormat *format = blf_format(filter->shape.format);
 	bytea *result = make_bytea(format->export_size(filter->layers));
 
-	format->export(with_table(filter)->layers, (uint8 *) VARDATA(result));
+	format->export_layer(with_table(filter)->layers, (uint8 *) VARDATA(result));
 	return result;
 }
 
@@ -73,7 +73,7 @@ BLF_FUNCTION(blf_export)
 {
 	const BlfFilter *filter = blf_datum_read(PG_GETARG_DATUM(0));
 
-	if (!blf_is_foreign(filter) || !blf_format(filter->shape.format)->export)
+	if (!blf_is_foreign(filter) || !blf_format(filter->shape.format)->export_layer)
 		refuse_export(filter, "bf_export");
 	PG_RETURN_BYTEA_P(export_bytes(filter));
 }

@@ -118,7 +118,7 @@ blf_foreign_layer_is_valid(const BlfShape *shape, const BlfLayer *layer)
 		   geometry->blocks <= BLF_MAX_VALUE_BYTES * 8 && layer->foreign.modulus >= 1 &&
 		   layer->foreign.modulus <= geometry->blocks &&
 		   (format->admit_key || !has_chain_fields(&layer->foreign)) &&
-		   format->layer_is_valid(layer);
+		   (!format->layer_is_valid || format->layer_is_valid(layer));
 }
 
 BlfLayer

@@ -33,11 +33,11 @@ typedef struct BlfFormat
 	uint64_t (*position)(const BlfLayer *layer, const BlfDigest *digest, uint32_t index);
 
 	/* Could the library have such a layer?  Bounds common to all are checked already. */
-	bool (*layer_is_valid)(const BlfLayer *layer);
+	bool (*layer_is_valid)(const BlfLayer *layer); /* NULL if any will do */
 
 	/* NULL if the format is not one run of bytes.  "import" appends one layer. */
 	uint64_t (*export_size)(const BlfLayer *layer);
-	void (*export)(const BlfLayer *layer, uint8_t *out);
+	void (*export_layer)(const BlfLayer *layer, uint8_t *out);
 	void (*import)(BlfFilter *filter, const uint8_t *data, size_t size);
 
 	/* NULL unless the format counts keys and grows: books a new key, and says where it goes. */

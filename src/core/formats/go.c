@@ -40,12 +40,6 @@ position(const BlfLayer *layer, const BlfDigest *hash, uint32_t index)
 		   layer->foreign.modulus;
 }
 
-static bool
-layer_is_valid(const BlfLayer *layer)
-{
-	return layer->geometry.blocks >= layer->foreign.modulus;
-}
-
 static uint64_t
 words_for(uint64_t bits)
 {
@@ -58,7 +52,8 @@ export_size(const BlfLayer *layer)
 	return HEADER_BYTES + 8 * words_for(layer->geometry.blocks);
 }
 
-static void export(const BlfLayer *layer, uint8_t *out)
+static void
+export_layer(const BlfLayer *layer, uint8_t *out)
 {
 	blf_store64_big(out, layer->foreign.modulus);
 	blf_store64_big(out + 8, layer->geometry.hashes);
@@ -98,8 +93,7 @@ const BlfFormat blf_go_format = {
 	.plan = plan,
 	.digest = digest,
 	.position = position,
-	.layer_is_valid = layer_is_valid,
 	.export_size = export_size,
-	.export = export,
+	.export_layer = export_layer,
 	.import = import,
 };

@@ -77,7 +77,8 @@ export_size(const BlfLayer *layer)
 	return HEADER_BYTES + layer->geometry.blocks / 8;
 }
 
-static void export(const BlfLayer *layer, uint8_t *out)
+static void
+export_layer(const BlfLayer *layer, uint8_t *out)
 {
 	uint64_t words = layer->geometry.blocks / 64;
 
@@ -90,7 +91,7 @@ static void export(const BlfLayer *layer, uint8_t *out)
 static void
 export_strategy0(const BlfLayer *layer, uint8_t *out)
 {
-	export(layer, out);
+	export_layer(layer, out);
 	out[0] = 0;
 }
 
@@ -123,7 +124,7 @@ const BlfFormat blf_guava_format = {
 	.position = position,
 	.layer_is_valid = layer_is_valid,
 	.export_size = export_size,
-	.export = export,
+	.export_layer = export_layer,
 	.import = import,
 };
 
@@ -141,5 +142,5 @@ const BlfFormat blf_guava_strategy0_format = {
 	.position = position_by_strategy0,
 	.layer_is_valid = layer_is_valid,
 	.export_size = export_size,
-	.export = export_strategy0,
+	.export_layer = export_strategy0,
 };

@@ -100,7 +100,8 @@ export_size(const BlfLayer *layer)
 	return write_header(bytes, header) + bytes;
 }
 
-static void export(const BlfLayer *layer, uint8_t *out)
+static void
+export_layer(const BlfLayer *layer, uint8_t *out)
 {
 	uint64_t bytes = layer->geometry.blocks / 8;
 
@@ -143,7 +144,7 @@ const BlfFormat blf_parquet_format = {
 	.position = position,
 	.layer_is_valid = layer_is_valid,
 	.export_size = export_size,
-	.export = export,
+	.export_layer = export_layer,
 	.import = import,
 	.error_rate = error_rate,
 };

@@ -47,12 +47,12 @@ export_of(const BlfFilter *filter)
 	/* An import tells Guava's strategies apart by itself. */
 	if (result.format == BLF_FORMAT_GUAVA_STRATEGY0)
 		result.format = BLF_FORMAT_GUAVA;
-	if (format->export)
+	if (format->export_layer)
 	{
 		size_t size = format->export_size(filter->layers);
 		uint8_t *data = blf_alloc(arena, size);
 
-		format->export(filter->layers, data);
+		format->export_layer(filter->layers, data);
 		result.chunks[result.count++] = (BlfChunk){0, data, size};
 		return result;
 	}

@@ -156,11 +156,8 @@ blf_next_key(BlfKeyCursor *cursor)
 
 /* Integers lie side by side, with no gaps for NULLs, and need no cursor. */
 static void
-hash_integers(ArrayType *keys, bool are_wide, uint64 seed, uint64 *hashes)
+hash_integers(const void *data, size_t count, bool are_wide, uint64 seed, uint64 *hashes)
 {
-	const void *data = ARR_DATA_PTR(keys);
-	size_t count = blf_array_key_count(keys);
-
 	for (size_t i = 0; i < count; i++)
 	{
 		hashes[i] = blf_hash_integer(
@@ -172,18 +169,18 @@ hash_integers(ArrayType *keys, bool are_wide, uint64 seed, uint64 *hashes)
 uint64 *
 blf_hash_keys(BlfArrayReader *reader, ArrayType *keys, BlfKeyType *key_type, uint64 seed)
 {
-	uint64 *hashes = palloc(blf_array_key_count(keys) * sizeof(uint64));
-	size_t count = 0;
+	size_t count = blf_array_key_count(keys);
+	uint64 *hashes = palloc(count * sizeof(uint64));
 	BlfKeyCursor cursor;
 
 	if (blf_keys_are_integers(&reader->element, key_type))
 	{
-		hash_integers(keys, reader->element.type == INT8OID, seed, hashes);
+		hash_integers(ARR_DATA_PTR(keys), count, reader->element.type == INT8OID, seed, hashes);
 		return hashes;
 	}
 	blf_start_keys(&cursor, reader, keys);
-	while (blf_next_key(&cursor))
-		hashes[count++] = blf_hash_new_key(&reader->element, cursor.key, key_type, seed);
+	for (size_t i = 0; blf_next_key(&cursor); i++)
+		hashes[i] = blf_hash_new_key(&reader->element, cursor.key, key_type, seed);
 	return hashes;
 }
 

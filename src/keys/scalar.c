@@ -130,15 +130,22 @@ set_string(BlfKeyBytes *result, Datum key, Oid type, bool trim)
 		result->length = bpchartruelen((char *) result->data, (int) result->length);
 }
 
+/* SQL_ASCII gives its bytes no meaning, so they stand for themselves. */
+bool
+blf_text_needs_converting(void)
+{
+	int encoding = GetDatabaseEncoding();
+
+	return encoding != PG_UTF8 && encoding != PG_SQL_ASCII;
+}
+
 static void
 convert_to_utf8(BlfKeyBytes *string)
 {
-	int encoding = GetDatabaseEncoding();
 	const char *original = (const char *) string->data;
 	const char *converted;
 
-	/* SQL_ASCII gives its bytes no meaning, so they stand for themselves. */
-	if (encoding == PG_UTF8 || encoding == PG_SQL_ASCII)
+	if (!blf_text_needs_converting())
 		return;
 	converted = pg_server_to_any(original, (int) string->length, PG_UTF8);
 	if (converted != original)

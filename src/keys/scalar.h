@@ -21,6 +21,9 @@ blf_family_is_text(BlfFamily family)
 	return family == BLF_FAMILY_TEXT || family == BLF_FAMILY_PADDED_TEXT;
 }
 
+/* Must this database's text be converted to UTF-8?  That fails for some characters. */
+extern bool blf_text_needs_converting(void);
+
 /* The type is a base type that is of the family, or is text, which is parsed. */
 extern void blf_scalar_bytes(Datum key, Oid type, BlfFamily family, BlfKeyBytes *result);
 

@@ -13,7 +13,6 @@
 #include "postgres.h"
 
 #include "access/heapam.h"
-#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
 #include "utils/memutils.h"
@@ -88,14 +87,6 @@ begin_scan(CustomScanState *node, EState *executor, int flags)
 	((BloomScanState *) node)->block = InvalidBlockNumber;
 }
 
-/* Text is hashed as UTF-8, which lacks some characters of other encodings. */
-static bool
-needs_converting(const BlfKeyType *key_type)
-{
-	return blf_family_is_text(key_type->family) && GetDatabaseEncoding() != PG_UTF8 &&
-		   GetDatabaseEncoding() != PG_SQL_ASCII;
-}
-
 /* NULL if the keys can't be probed ahead. */
 static const BlfFilter *
 open_filter(BloomScanState *state, size_t probes)
@@ -111,7 +102,7 @@ open_filter(BloomScanState *state, size_t probes)
 
 	filter = blf_cache_open(&state->cache, datum, probes);
 	if (blf_is_foreign(filter) || !blf_keys_need_no_parsing(&state->keys, &filter->key_type) ||
-		needs_converting(&filter->key_type))
+		(blf_family_is_text(filter->key_type.family) && blf_text_needs_converting()))
 		return NULL;
 	return filter;
 }

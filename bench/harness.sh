@@ -159,24 +159,21 @@ report() {
 	print_row "$1" "$2" "$3" '' "${4:-}" "$verdict"
 }
 
+# print_ratio LABEL VALUE UNIT RATIO WORDS [TARGET for the ratio]
+print_ratio() {
+	verdict=
+	[[ -z ${6:-} ]] || judge "$4 $6"
+	print_row "$1" "$2" "$3" "$(printf '%6.2f x %s' "$4" "$5")" "${6:-}" "$verdict"
+}
+
 # report_ratio LABEL VALUE UNIT OTHER_NAME OTHER_VALUE [TARGET for the ratio]
 report_ratio() {
-	local ratio
-
-	ratio=$(calc "$2 / $5")
-	verdict=
-	[[ -z ${6:-} ]] || judge "$ratio $6"
-	print_row "$1" "$2" "$3" "$(printf '%6.2f x %s' "$ratio" "$4")" "${6:-}" "$verdict"
+	print_ratio "$1" "$2" "$3" "$(calc "$2 / $5")" "$4" "${6:-}"
 }
 
 # report_speedup LABEL TIME UNIT PEER_TIME [TARGET for how many times faster]
 report_speedup() {
-	local ratio
-
-	ratio=$(calc "$4 / $2")
-	verdict=
-	[[ -z ${5:-} ]] || judge "$ratio $5"
-	print_row "$1" "$2" "$3" "$(printf '%6.2f x as fast' "$ratio")" "${5:-}" "$verdict"
+	print_ratio "$1" "$2" "$3" "$(calc "$4 / $2")" 'as fast' "${5:-}"
 }
 
 # compare LABEL CONTENDER OTHER [TARGET]: report from the last race.

@@ -4,7 +4,6 @@
 set -euo pipefail
 
 root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd)
-exit_actions=
 
 # We may be a recipe of "make test", whose flags are not meant for our own builds.
 unset MAKEFLAGS MAKELEVEL MFLAGS
@@ -48,8 +47,14 @@ run_exit_actions() {
 	eval "$exit_actions"
 }
 
-# Bash runs this on a fatal signal too.
-trap run_exit_actions EXIT
+# A subshell calls this to clean up after itself, and not after its parent.
+start_exit_actions() {
+	exit_actions=
+	# Bash runs this on a fatal signal too.
+	trap run_exit_actions EXIT
+}
+
+start_exit_actions
 
 # Sets $work to a directory that lasts as long as the script.
 make_work_dir() {

@@ -27,9 +27,9 @@ apart() (
 	local source=$work/source
 
 	set -e
-	# shellcheck disable=SC2034 # these belong to scripts/lib
-	exit_actions='' server_is_up=false
-	trap run_exit_actions EXIT
+	# shellcheck disable=SC2034 # use_server reads it
+	server_is_up=false
+	start_exit_actions
 	make_work_dir
 	copy_tree "$source" "$work/source" .
 	"$@"

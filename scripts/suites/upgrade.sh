@@ -19,8 +19,7 @@ in_cluster() (
 	work=$upgrade_dir/$1
 	shift
 
-	exit_actions=
-	trap run_exit_actions EXIT
+	start_exit_actions
 	mkdir -p "$work"
 	"$@"
 )

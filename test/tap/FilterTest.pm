@@ -30,6 +30,11 @@ sub start_standby
 	my ($name, $primary) = @_;
 	my $node = PostgreSQL::Test::Cluster->new($name);
 
+	# A checkpoint, such as the one that ends crash recovery, must not recycle
+	# WAL that the standby has yet to receive.
+	$primary->append_conf('postgresql.conf', 'wal_keep_size = 1GB');
+	$primary->restart;
+
 	$primary->backup($name);
 	$node->init_from_backup($primary, $name, has_streaming => 1);
 	$node->start;

@@ -63,9 +63,10 @@ call_fails('cbf_subtract(f, <f>)', 'cbf_add_all(cbf_empty(1e7), keys) AS f');
 for my $call ('cbf_agg(key, 1e6)', 'cf_agg(key % 1000)', 'bf_union_agg(bf_add(bf_empty(1e6), key))')
 {
 	my (undef, $stdout, $stderr) = $node->psql('postgres', qq{
-		SET statement_timeout = '50ms';
+		BEGIN;
+		SET LOCAL statement_timeout = '50ms';
 		SELECT $call FROM (SELECT generate_series(1, 1e13::bigint) AS key) endless;
-		RESET statement_timeout;
+		ROLLBACK;
 		SELECT $call @> 7 FROM generate_series(1, 10) key;
 	}, on_error_stop => 0);
 

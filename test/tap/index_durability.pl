@@ -51,6 +51,9 @@ sql($primary, q{
 	DROP INDEX checked;
 });
 
+# The standby will get the rest only after the crash.
+$standby->stop;
+
 # These records have no images, so the pages depend on the deltas alone.
 sql($primary, q{
 	INSERT INTO items SELECT generate_series(1501, 20000);
@@ -75,7 +78,7 @@ for my $table ('fleeting', 'recent')
 }
 
 # Standby
-$standby->restart;
+$standby->start;
 catch_up();
 is(contents($standby), $committed, 'a standby has the same bits');
 sql_fails($standby, q{SELECT bloom_contains('fleeting_known', 1)}, qr/unlogged/,

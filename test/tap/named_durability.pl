@@ -68,7 +68,9 @@ sql($restored, 'CALL add_range(3001, 9000)');
 has_every_key($restored, 'restored filters take more keys');
 $restored->stop;
 
-# Crash. Switching the WAL file flushes the work of the transaction that never commits.
+# Crash, with the standby behind. Switching the WAL file flushes the work of the
+# transaction that never commits.
+$standby->stop;
 $primary->psql('postgres', q{
 	BEGIN;
 	SELECT bloom_clear('counting');
@@ -86,7 +88,7 @@ for my $call (q{contains('fleeting', 1)}, q{add('fleeting', 1)}, q{clear('fleeti
 
 # Standby
 sql($primary, 'CALL add_range(3001, 4000)');
-$standby->restart;
+$standby->start;
 $primary->wait_for_catchup($standby, 'replay', $primary->lsn('flush'));
 is(contents($standby), contents($primary), 'a standby has the same filters');
 has_every_key($standby, 'a standby answers probes');

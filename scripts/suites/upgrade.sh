@@ -103,7 +103,7 @@ suite_upgrade() {
 	fi
 
 	use_server
-	local server_settings=("${server_settings[@]}" 'autovacuum = off' 'jit = off')
+	local server_settings=("${server_settings[@]}" 'jit = off')
 	local server_has_tcp=false
 	in_cluster old fill_old_cluster
 	in_cluster new upgrade_to_new_cluster

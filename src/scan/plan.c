@@ -88,6 +88,19 @@ is_probe(const RestrictInfo *condition, const RelOptInfo *rel)
 	return blf_match_probe_clause(condition->clause, rel->relid, &probe);
 }
 
+static bool
+has_probe(const List *conditions, const RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	foreach (cell, conditions)
+	{
+		if (is_probe(lfirst(cell), rel))
+			return true;
+	}
+	return false;
+}
+
 /* The probe stays among the conditions, where the executor finds it and EXPLAIN shows it. */
 static Plan *
 make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_list, List *conditions,
@@ -201,7 +214,8 @@ add_paths(PlannerInfo *root, RelOptInfo *rel, Index relid, RangeTblEntry *entry)
 
 	if (previous_hook)
 		previous_hook(root, rel, relid, entry);
-	if (!enable_scan || rel->tuples < MIN_ROWS || !only_reads_rows(root))
+	if (!enable_scan || rel->tuples < MIN_ROWS || !only_reads_rows(root) ||
+		!(has_probe(rel->baserestrictinfo, rel) || has_probe(rel->joininfo, rel)))
 		return;
 
 	/* An extension that keeps a table's rows elsewhere will have taken this path away. */

@@ -10,6 +10,7 @@
 #include "core/estimate.h"
 #include "core/formats/murmur.h"
 #include "support/foreign.h"
+#include "support/stored.h"
 
 #define KEYS 20
 
@@ -24,12 +25,6 @@ typedef struct Pair
 	BlfFilter *suspect;
 	const BlfFilter *original;
 } Pair;
-
-static uint8_t *
-exact_copy(const void *data, size_t size)
-{
-	return memcpy(blf_alloc(arena, size), data, size);
-}
 
 static BlfFilter *
 sample(BlfFormatId format, uint64_t keys)
@@ -176,7 +171,7 @@ a_damaged_stored_filter_causes_no_stray_access(void)
 	{
 		BlfFilter *original = sample(formats[round % lengthof(formats)], round % 5 ? KEYS : 0);
 		size_t size = blf_stored_size(original);
-		uint8_t *stored = exact_copy(portable_form(original).data, size);
+		uint8_t *stored = stored_form(original).data;
 		BlfFilter filter;
 
 		set_case("round %d", round);

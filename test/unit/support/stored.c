@@ -5,10 +5,16 @@
 #include "stored.h"
 #include "core/codec.h"
 
+uint8_t *
+exact_copy(const void *data, size_t size)
+{
+	return memcpy(blf_alloc(arena, size), data, size);
+}
+
 Bytes
 prefix_of(Bytes bytes, size_t size)
 {
-	return (Bytes){memcpy(blf_alloc(arena, size), bytes.data, size), size};
+	return (Bytes){exact_copy(bytes.data, size), size};
 }
 
 Bytes

@@ -19,6 +19,7 @@ typedef struct Slices
 } Slices;
 
 /* These return copies. */
+extern uint8_t *exact_copy(const void *data, size_t size);
 extern Bytes prefix_of(Bytes bytes, size_t size);
 extern Bytes stored_form(const BlfFilter *filter);
 extern Bytes with_checksum(Bytes stored);

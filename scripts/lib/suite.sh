@@ -37,6 +37,23 @@ use_server() {
 	fi
 }
 
+# apart COMMAND...: run it with a $work and a server of its own.
+apart() (
+	local source=$work/source
+
+	set -e
+	server_is_up=false
+	start_exit_actions
+	make_work_dir
+	copy_tree "$source" "$work/source" .
+	"$@"
+)
+
+# verdict NAME COMMAND...: a test that passes if the command does.
+verdict() {
+	if "${@:2}"; then echo "ok - $1"; else echo "not ok - $1"; fi
+}
+
 # run_tests COMMAND...: run it, and score the lines it prints.
 run_tests() {
 	local log=$work/$suite.log status=0 good bad
@@ -77,6 +94,9 @@ keep_results() {
 # keep_logs DIR: after a failure, save the logs of the TAP tests that ran there.
 keep_logs() {
 	((suite_failed > 0)) || return 0
+	echo "The servers' last serious messages:"
+	grep -rE --include='*.log' 'FATAL:|PANIC:|TRAP:|terminated by signal' "$1" |
+		sed 's|^[^:]*/||' | tail -n 20 || true
 	if mkdir -p "$root/build/$suite" && find "$1" -path '*/log/*' -type f \
 		-exec cp {} "$root/build/$suite" \;; then
 		echo "Logs are in build/$suite."

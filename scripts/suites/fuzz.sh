@@ -6,9 +6,6 @@
 # that long instead, FUZZ="stored named" picks some, and SEED changes the search.
 # An input that fails is kept in build/fuzz, and later runs try it first.
 
-# shellcheck source=scripts/suites/sanitize.sh
-source "$root/scripts/suites/sanitize.sh"
-
 core_runs=5000
 server_runs=500
 

@@ -48,11 +48,6 @@ restore_custom() {
 	pg_dump --format=custom --compress=0 largest | pg_restore --exit-on-error --dbname=restored
 }
 
-# verdict NAME COMMAND...
-verdict() {
-	if "${@:2}"; then echo "ok - $1"; else echo "not ok - $1"; fi
-}
-
 check_largest() {
 	local limit=$((500 * 1024 * 1024)) type way bytes
 	local -A original slack=([bf]=8 [cbf]=$((limit / 32)) [cf]=$((limit / 32)))

@@ -4,80 +4,14 @@
 # shellcheck source=scripts/suites/regress.sh
 source "$root/scripts/suites/regress.sh"
 
-clang_runtime() {
-	clang --print-file-name="libclang_rt.$1-$(uname -m).$2"
-}
-
-need_sanitizers() {
-	need_compiler
-	need_program clang
-	need_program llvm-symbolizer llvm
-	if ! have clang || [[ ! -f $(clang_runtime asan so) ]]; then
-		note_missing "clang's sanitizers" libclang-rt-dev
-	fi
-}
-
 need_sanitize() {
 	need_postgres
 	need_sanitizers
 }
 
-# apart COMMAND...: run it with a $work and a server of its own.
-apart() (
-	local source=$work/source
-
-	set -e
-	# shellcheck disable=SC2034 # use_server reads it
-	server_is_up=false
-	start_exit_actions
-	make_work_dir
-	copy_tree "$source" "$work/source" .
-	"$@"
-)
-
-# The server was built without ASan, so put a script in its place that loads it.
-preload_asan() {
-	# Left to start in the first malloc(), ASan can deadlock with p11-kit's constructor.
-	clang -x c - -shared -fsanitize=address -shared-libasan -Wl,-z,initfirst \
-		-o "$work/start-asan.so" <<<'void nothing(void) {}'
-
-	# Until there is a log the caller is initdb, which ASan would only slow down.
-	mv "$pg_bin/postgres" "$pg_bin/postgres.plain"
-	cat >"$pg_bin/postgres" <<-END
-		#!/bin/sh
-		[ ! -e $work/server/log ] || export LD_PRELOAD="$(clang_runtime asan so) $work/start-asan.so"
-		export ASAN_OPTIONS="detect_leaks=0:detect_stack_use_after_return=0:quarantine_size_mb=32:\$ASAN_OPTIONS"
-		export UBSAN_OPTIONS=print_stacktrace=1
-		exec "\$0.plain" "\$@"
-	END
-	chmod a+rx "$pg_bin/postgres"
-}
-
-# build_sanitized COMPILER_FLAGS LINKER_FLAGS [FILE...]: as build_extension, with
-# these files of test/fuzz/server built in.
-build_sanitized() {
-	local file
-
-	mkdir "$work/source/src/test"
-	for file in allocations.c "${@:3}"; do
-		cp "$work/source/test/fuzz/server/$file" "$work/source/src/test"
-	done
-
-	# PGXS passes on gcc's warning options, which clang would warn of.
-	CC=clang compiler=clang \
-		COPT="-O1 -g -w -fsanitize=address,undefined -fno-sanitize-recover=all -shared-libasan $1" \
-		PG_LDFLAGS="-Wl,--wrap=palloc,--wrap=palloc0,--wrap=repalloc_huge,--wrap=MemoryContextAllocHuge $2" \
-		build_extension
-	preload_asan
-}
-
 # A report goes to the server's log, and ends a process that no test may be watching.
-check_no_report() {
-	if grep -E -A25 'ERROR: AddressSanitizer|runtime error: ' "$server_log"; then
-		echo "not ok - the sanitizers reported nothing"
-	else
-		echo "ok - the sanitizers reported nothing"
-	fi
+has_no_report() {
+	! grep -E -A25 'ERROR: AddressSanitizer|runtime error: ' "$server_log"
 }
 
 sanitized_regress() {
@@ -86,7 +20,7 @@ sanitized_regress() {
 	# shellcheck disable=SC2034 # use_server reads it
 	server_is_up=true
 	suite_regress
-	check_no_report
+	verdict 'the sanitizers reported nothing' has_no_report
 	((suite_failed == 0))
 }
 

@@ -50,28 +50,21 @@ fill_old_cluster() {
 	stop_for_upgrade
 }
 
-# upgrade_check NAME EXPECTED COMMAND...
-upgrade_check() {
-	local name=$1 expected=$2
-	shift 2
-
-	if diff <(echo "$expected") <("$@" 2>&1); then
-		echo "ok - $name"
-	else
-		echo "not ok - $name"
-	fi
+# prints EXPECTED COMMAND...
+prints() {
+	diff <(echo "$1") <("${@:2}" 2>&1)
 }
 
 check_upgraded_sample() {
 	local sound='SELECT count(*) > 0, array_agg(filter) FILTER (WHERE sound IS NOT TRUE)
 		FROM sample.report'
 
-	upgrade_check 'filters have the same bytes and answers' "$(<"$upgrade_dir/before")" \
+	verdict 'filters have the same bytes and answers' prints "$(<"$upgrade_dir/before")" \
 		describe_sample
-	upgrade_check 'filters have every key' 't|' sql --command="$sound"
-	upgrade_check 'filters take more keys' 't|' \
+	verdict 'filters have every key' prints 't|' sql --command="$sound"
+	verdict 'filters take more keys' prints 't|' \
 		sql --command='CALL sample.add_keys(2001, 5000)' --command="$sound"
-	upgrade_check 'VACUUM rebuilds an index' '0|t|0' \
+	verdict 'VACUUM rebuilds an index' prints '0|t|0' \
 		sql --command='DELETE FROM sample.added WHERE id > 1000' --command='VACUUM sample.added' \
 		--command="SELECT stale, estimated_keys < 1100, bloom_verify('sample.by_id')
 			FROM bloom_info('sample.by_id')"

@@ -129,6 +129,14 @@ INSERT INTO events (digits) VALUES ('none');
 SELECT * FROM compare($$SELECT FROM events WHERE digits <> 'none' AND (SELECT bf FROM known) @> digits$$);
 SELECT count(*) FROM events WHERE (SELECT bf FROM known) @> digits;
 
+-- Nor is the filter computed until a row needs it, in each scan anew.
+SELECT * FROM compare($$
+  SELECT FROM events WHERE small + 0 <> small AND (SELECT ids FROM thirds) @> id $$);
+SELECT * FROM compare($$
+  SELECT FROM (VALUES (0), (NULL)) t (wanted),
+    LATERAL (SELECT FROM events WHERE small <> wanted
+             AND (SELECT ids FROM thirds WHERE third = wanted OR wanted IS NULL) @> id OFFSET 0) hits $$);
+
 -- A cursor can turn round, across pages and at the end, and name its current row.
 BEGIN;
 DECLARE hits CURSOR FOR SELECT id FROM events WHERE (SELECT unusual FROM known) @> id;

@@ -8,7 +8,8 @@
  *
  * Probing ahead must not raise an error for a key that the query would never
  * have probed.  So where a key might have to be parsed, converted or refused,
- * the node checks its conditions one row at a time, as a plain scan does.
+ * the node checks its conditions one row at a time, as a plain scan does.  Nor
+ * does it compute the filter until some row has met the earlier conditions.
  */
 #include "postgres.h"
 
@@ -32,8 +33,9 @@ typedef struct BloomScanState
 
 	BlfProbeClause probe;
 	ExprState *filter; /* NULL if no condition is a probe */
+	bool filter_is_needed;
 	BlfCache cache;
-	BlfKeyReader keys; /* zeroed until the first page */
+	BlfKeyReader keys; /* zeroed until the first probe */
 	MemoryContext key_context;
 
 	BlockNumber block;
@@ -150,7 +152,7 @@ enter_block(BloomScanState *state, HeapScanDesc scan)
 	outer = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
 
 	/* Only in this mode does the scan list a page's visible rows. */
-	if (state->filter && (scan->rs_base.rs_flags & SO_ALLOW_PAGEMODE))
+	if (state->filter && state->filter_is_needed && (scan->rs_base.rs_flags & SO_ALLOW_PAGEMODE))
 		filter = open_filter(state, scan->rs_ntuples);
 	if (filter)
 		probe_rows(state, scan, filter);
@@ -161,10 +163,17 @@ enter_block(BloomScanState *state, HeapScanDesc scan)
 }
 
 static inline bool
-meets_conditions(BloomScanState *state, ExprContext *context)
+meets_conditions(BloomScanState *state, HeapScanDesc scan, ExprContext *context)
 {
-	return ExecQual(state->earlier_conditions, context) &&
-		   (state->block_is_probed || ExecQual(state->probe_condition, context)) &&
+	if (!ExecQual(state->earlier_conditions, context))
+		return false;
+	if (unlikely(!state->filter_is_needed))
+	{
+		state->filter_is_needed = true;
+		enter_block(state, scan);
+	}
+	return (state->block_is_probed ? state->passes[scan->rs_cindex]
+								   : ExecQual(state->probe_condition, context)) &&
 		   ExecQual(state->later_conditions, context);
 }
 
@@ -192,7 +201,7 @@ next_row(CustomScanState *base)
 			ResetExprContext(node->ps_ExprContext);
 			node->ps_ExprContext->ecxt_scantuple =
 				ExecStoreBufferHeapTuple(tuple, slot, scan->rs_cbuf);
-			if (meets_conditions(state, node->ps_ExprContext))
+			if (meets_conditions(state, scan, node->ps_ExprContext))
 				return node->ps_ProjInfo ? ExecProject(node->ps_ProjInfo) : slot;
 		}
 		InstrCountFiltered1(node, 1);
@@ -207,7 +216,10 @@ next_row(CustomScanState *base)
 static void
 restart_scan(CustomScanState *node)
 {
-	((BloomScanState *) node)->block = InvalidBlockNumber;
+	BloomScanState *state = (BloomScanState *) node;
+
+	state->block = InvalidBlockNumber;
+	state->filter_is_needed = false;
 	if (node->ss.ss_currentScanDesc)
 		table_rescan(node->ss.ss_currentScanDesc, NULL);
 	ExecScanReScan(&node->ss);

@@ -66,6 +66,8 @@ CREATE TABLE padded AS SELECT 'a  '::varchar(5) AS id;
 CREATE INDEX padded_known ON padded USING bloomfilter (id);
 ALTER TABLE padded ALTER id TYPE varchar(10);
 SELECT * FROM state('padded');
+CREATE INDEX padded_as_char ON padded USING bloomfilter ((id::bpchar));
+SELECT id = key AS equal, bloom_contains('padded_as_char', key) FROM padded, CAST('a' AS char(2)) key;
 ALTER TABLE padded ALTER id TYPE bpchar;
 SELECT * FROM state('padded');
 ALTER TABLE padded ALTER id TYPE jsonb USING to_jsonb(id);
@@ -107,6 +109,15 @@ INSERT INTO u VALUES (0, 10);
 REFRESH MATERIALIZED VIEW CONCURRENTLY m;
 SELECT * FROM state('m');
 
+-- A view that is not populated, as during a restore, is not known to be empty.
+REFRESH MATERIALIZED VIEW m WITH NO DATA;
+SELECT bloom_contains('m_known', 10);
+\echo :SQLSTATE
+SELECT bf_snapshot('m_known');
+SELECT ready, problem FROM bloom_filters WHERE name = 'm_known';
+REFRESH MATERIALIZED VIEW m;
+SELECT * FROM state('m');
+
 -- A concurrent build that fails leaves an index that rejects nothing.
 CREATE INDEX CONCURRENTLY failed ON u USING bloomfilter ((1 / other));
 SELECT bloom_contains('failed', 5), ready, bytes, layers FROM bloom_info('failed');
@@ -135,6 +146,21 @@ SELECT ready, layers, round(estimated_keys, -2) AS keys FROM bloom_info('p_known
 SELECT count(*) FROM p WHERE id <@ (SELECT bf_snapshot('p_known')::text::bf);
 SELECT count(*) FROM p WHERE id <@ (SELECT bf_add(bf_snapshot('p_known'), 0));
 SELECT bloom_contains_each('p2_id_idx', '{1,4,500}');
+
+-- Its snapshot has every partition's layers, and still merges with a filter that has grown.
+WITH more AS (SELECT generate_series(5001, 15000) AS id),
+     parts AS (SELECT f, (SELECT bf_agg_like(id, bf_clear(f)) FROM more) AS grown,
+                      bf_add_all(bf_union_agg(NULL::bf) OVER (), ARRAY(TABLE more)) AS unsized
+               FROM bf_snapshot('p_known') f)
+SELECT operands, bf_contains_all(merged, ARRAY(SELECT id FROM p UNION TABLE more)) AS has_all,
+       merged @> -1 AS has_other, merged || f = merged AS is_stable
+FROM parts, LATERAL (VALUES ('snapshot, grown', f || grown), ('grown, snapshot', grown || f),
+                            ('unsized, snapshot', unsized || f)) t (operands, merged);
+
+-- Keys that are added to it directly go to its last layer, with a warning when that is too full.
+SELECT bf_contains_all(bf_add_all(bf_snapshot('p_known'), keys), keys)
+FROM (SELECT array_agg(i) AS keys FROM generate_series(5001, 15000) i) more;
+
 ALTER TABLE p DETACH PARTITION p3;
 ALTER TABLE p DETACH PARTITION p4 CONCURRENTLY;
 SELECT *, bloom_contains_each('p_known', '{1001,2001}') AS detached FROM state('p');

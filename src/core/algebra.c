@@ -33,7 +33,9 @@ blf_compare_shapes(const BlfFilter *a, const BlfFilter *b)
 		return a->shape.seed == b->shape.seed ? BLF_MATCHING : BLF_SHAPES_DIFFER;
 	if (!blf_shapes_equal(&a->shape, &b->shape))
 		return BLF_SHAPES_DIFFER;
-	for (uint32_t i = 0; i < a->nlayers && i < b->nlayers; i++)
+
+	/* Later layers may stand in any order, except in another library's chain. */
+	for (uint32_t i = 0; i < (blf_is_foreign(a) ? blf_min(a->nlayers, b->nlayers) : 1); i++)
 	{
 		if (!blf_layers_match(&a->layers[i], &b->layers[i]))
 			return BLF_SHAPES_DIFFER;
@@ -55,18 +57,23 @@ count_after_union(const BlfLayer *merged, const BlfLayer *ours, const BlfLayer *
 				   blf_max(blf_max(a, b), (uint64_t) blf_foreign_keys(merged)));
 }
 
+/*
+ * Layers pair off in order.  Those of a partitioned index's snapshot don't follow
+ * from its shape, so some may find no partner, and are appended.
+ */
 static void
 add_tables(BlfFilter *into, const BlfFilter *from)
 {
-	for (uint32_t i = 0; i < from->nlayers; i++)
+	for (uint32_t i = 0, next = 0; i < from->nlayers; i++, next++)
 	{
 		const BlfLayer *theirs = &from->layers[i];
-		BlfLayer *ours = i < into->nlayers ? &into->layers[i] : blf_append_layer(into, theirs);
-		BlfLayer before = *ours;
+		BlfLayer *ours;
+		BlfLayer before;
 
-		/* Turning dense can grow a layer that the caller had no chance to compare. */
-		if (!blf_layers_match(ours, theirs))
-			blf_fail(BLF_DAMAGED, "Layer %u does not have the size that its shape implies.", i + 1);
+		while (next < into->nlayers && !blf_layers_match(&into->layers[next], theirs))
+			next++;
+		ours = next < into->nlayers ? &into->layers[next] : blf_append_layer(into, theirs);
+		before = *ours;
 		blf_cells_add(ours->cells, theirs->cells, blf_layer_bytes(into, ours),
 					  ours->geometry.cell_bits);
 		blf_count_used(into, ours);

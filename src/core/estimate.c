@@ -123,6 +123,10 @@ is_within_plan(const BlfFilter *filter)
 
 		if (planned == 0)
 			planned = blf_growth_threshold(&filter->shape, i, &layer->geometry);
+
+		/* In the snapshot of a partitioned index, a later layer can be smaller than planned. */
+		if (i > 0)
+			planned = blf_min(planned, blf_cell_count(&layer->geometry) / 2);
 		if (layer->used >= planned + layer->geometry.hashes)
 			return false;
 	}

@@ -69,6 +69,17 @@ report_unseen_rows(Relation index, const char *where)
 			errhint("Probe the indexes of single tables, or use a named filter."));
 }
 
+/* Its index is empty, but its query may well have rows. */
+static void
+require_populated(Relation table)
+{
+	if (!RelationIsPopulated(table))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("materialized view \"%s\" has not been populated",
+					   RelationGetRelationName(table)),
+				errhint("Use the REFRESH MATERIALIZED VIEW command."));
+}
+
 /* The rule is the planner's, in get_relation_info(). */
 static bool
 is_usable(Relation index)
@@ -158,6 +169,7 @@ blf_index_open(Oid oid)
 				errhint("This call needs SELECT on the columns of table %s that the index uses.",
 						RelationGetRelationName(table)));
 	blf_require_whole_table(table);
+	require_populated(table);
 
 	index->root = root;
 	index->stored = (BlfStored){.methods = &blf_index_methods,

@@ -133,3 +133,11 @@ SELECT bf_empty(10, format => 'go', key_encoding => 'int64be') @> 18446744073709
 SELECT bf_empty(10, format => 'go', key_encoding => 'int32be') @> 4294967296 AS past_uint32,
        bf_empty(10, format => 'go', key_encoding => 'int64be') @> 18446744073709551616 AS past_uint64,
        bf_empty(10, format => 'guava', key_encoding => 'int32le') @> 4294967295 AS in_java;
+
+-- Over no rows, a shape that is no constant is unknown. The hint restores it.
+CREATE TEMP VIEW nothing AS
+SELECT bf_agg_like(1, (SELECT bf_empty(10, format => 'go', key_encoding => 'int64le'))) AS f WHERE false;
+SELECT bf_export(f) FROM nothing;
+SELECT bf_export(shape || f) = bf_export(shape) AS restored
+FROM nothing, bf_empty(10, format => 'go', key_encoding => 'int64le') shape;
+DROP VIEW nothing;

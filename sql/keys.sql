@@ -142,10 +142,11 @@ BEGIN
   RETURN 'no error';
 EXCEPTION WHEN datatype_mismatch THEN
   GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
-  RETURN pg_temp.answer(key, probe || '::' || substring(hint FROM 'Cast the key to (.*)\.'));
+  RETURN pg_temp.answer(key, probe || '::' || substring(hint FROM 'Cast (?:the key|a whole number) to ([a-z ]*)'));
 END $$;
 SELECT key, probe, pg_temp.follow_hint(key, probe) FROM (VALUES
-  ($$'42'::text$$, '42'), ($$'42'::char(4)$$, '42'), ('1.5', '1.5::float8'), ('1.5::real', '1.5'),
+  ($$'42'::text$$, '42'), ($$'42'::char(4)$$, '42'), ('1.5::real', '1.5'),
+  ('1234567', '1234567::real'), ('1234567890123456', '1234567890123456::float8'),
   ($$date '2024-02-29'$$, $$timestamp '2024-02-29'$$)
 ) AS cases(key, probe);
 

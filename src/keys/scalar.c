@@ -198,10 +198,11 @@ input_function(BlfFamily family)
 			break;
 	}
 	name = blf_key_type_name(&(BlfKeyType){.family = family});
-	ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-			errmsg("filter holds %s keys, not text keys", name),
-			errdetail("How text is read as a date or time depends on settings."),
-			errhint("Cast the key, as in $1::%s.", name));
+	ereport(
+		ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+		errmsg("filter holds %s keys, not text keys", name),
+		errdetail("How text is read as a date or time depends on settings."),
+		errhint("Cast the key, as in $1::%s, or an array of keys, as in $1::%s[].", name, name));
 }
 
 /*
@@ -214,7 +215,7 @@ refuse_escaped_bytes(const char *string)
 	if (strncmp(string, "\\x", 2) != 0 && strchr(string, '\\'))
 		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 				errmsg("text with backslash escapes is ambiguous as a bytea key"),
-				errhint("Cast the key, as in $1::bytea, or write it in hex."));
+				errhint("Write it in hex, or cast it: $1::bytea, or $1::bytea[] for an array."));
 }
 
 static void

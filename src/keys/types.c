@@ -172,13 +172,24 @@ blf_key_type_name(const BlfKeyType *type)
 	return name.data;
 }
 
-/* A cast to bigint would round the key, and one to "character" would cut it short. */
+/* Following the hint must not change the key. */
 static const char *
-lossless_type_name(BlfFamily family)
+hint_for_wrong_key(BlfFamily key, BlfFamily filter)
 {
-	if (family == BLF_FAMILY_NUMBER)
-		return "numeric";
-	return family == BLF_FAMILY_PADDED_TEXT ? "text" : families[family].name;
+	switch (filter)
+	{
+		case BLF_FAMILY_ROW:
+			return "Pass a row with the filter's fields, in the same order.";
+		case BLF_FAMILY_PADDED_TEXT:
+			return "Cast the key to text.";
+		case BLF_FAMILY_NUMBER:
+			if (key == BLF_FAMILY_FLOAT4 || key == BLF_FAMILY_FLOAT8)
+				return "Cast a whole number to bigint, and pass any other as numeric from the "
+					   "start. Casting a float to numeric drops digits.";
+			return "Cast the key to numeric.";
+		default:
+			return psprintf("Cast the key to %s.", families[filter].name);
+	}
 }
 
 void
@@ -188,7 +199,5 @@ blf_report_wrong_key(const BlfKeyType *key, const char *sql_type, const BlfKeyTy
 			errmsg("filter holds %s keys, not %s keys", blf_key_type_name(filter),
 				   blf_key_type_name(key)),
 			errdetail("The key has type %s.", sql_type),
-			filter->family == BLF_FAMILY_ROW
-				? errhint("Pass a row with the filter's fields, in the same order.")
-				: errhint("Cast the key to %s.", lossless_type_name(filter->family)));
+			errhint("%s", hint_for_wrong_key(key->family, filter->family)));
 }

@@ -26,6 +26,12 @@ refuse_export(const BlfFilter *filter, const char *function)
 {
 	BlfFormatId format = filter->shape.format;
 
+	if (!blf_is_sized(filter))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("%s does not support an unsized filter", function),
+				errdetail("An aggregate over no rows is unsized unless its shape is a constant."),
+				errhint("Write bf_empty(...) || bf_agg_like(key, bf_empty(...)), with the same "
+						"arguments in both places."));
 	ereport(
 		ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 		errmsg("%s does not support a filter of format \"%s\"", function, blf_format_name(format)),

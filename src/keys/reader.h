@@ -53,19 +53,13 @@ blf_keys_are_integers(const BlfKeyReader *reader, const BlfKeyType *key_type)
 		   (reader->type == INT8OID || reader->type == INT4OID);
 }
 
-BLF_SPECIALIZED uint64
-blf_hash_integer_key(const BlfKeyReader *reader, Datum key, uint64 seed)
-{
-	return blf_hash_integer(reader->type == INT8OID ? DatumGetInt64(key) : DatumGetInt32(key),
-							seed);
-}
-
 /* The hash of blf_key_bytes(), but this leaves the key type as it is. */
 BLF_SPECIALIZED uint64
 blf_hash_key(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type, uint64 seed)
 {
 	if (blf_keys_are_integers(reader, key_type))
-		return blf_hash_integer_key(reader, key, seed);
+		return blf_hash_integer(reader->type == INT8OID ? DatumGetInt64(key) : DatumGetInt32(key),
+								seed);
 	return blf_hash_any_key(reader, key, key_type, seed);
 }
 

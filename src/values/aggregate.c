@@ -227,21 +227,10 @@ advance(FunctionCallInfo fcinfo, BlfKind kind, bool is_moving)
 	PG_RETURN_POINTER(builder);
 }
 
-/* Most rows bring an integer for a table that is under way, and need few of the checks. */
-BLF_SPECIALIZED Datum
+static inline Datum
 step(FunctionCallInfo fcinfo, BlfKind kind)
 {
-	AggregateSite *site = fcinfo->flinfo->fn_extra;
-	BlfBuilder *builder = (BlfBuilder *) PG_GETARG_POINTER(STATE_ARGUMENT);
-
-	if (unlikely(!site || site->request_can_vary || PG_ARGISNULL(STATE_ARGUMENT) ||
-				 PG_ARGISNULL(KEY_ARGUMENT) || blf_is_foreign(&builder->filter) ||
-				 !blf_keys_are_integers(&site->keys, &builder->filter.key_type)))
-		return advance(fcinfo, kind, false);
-
-	blf_builder_add(builder, blf_hash_integer_key(&site->keys, PG_GETARG_DATUM(KEY_ARGUMENT),
-												  builder->filter.shape.seed));
-	PG_RETURN_POINTER(builder);
+	return advance(fcinfo, kind, false);
 }
 
 BLF_FUNCTION_FOR_EACH_KIND(agg_step, step);

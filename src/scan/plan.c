@@ -88,17 +88,17 @@ is_probe(const RestrictInfo *condition, const RelOptInfo *rel)
 	return blf_match_probe_clause(condition->clause, rel->relid, &probe);
 }
 
-static bool
-has_probe(const List *conditions, const RelOptInfo *rel)
+static ListCell *
+find_probe(List *conditions, const RelOptInfo *rel)
 {
 	ListCell *cell;
 
 	foreach (cell, conditions)
 	{
 		if (is_probe(lfirst(cell), rel))
-			return true;
+			return cell;
 	}
-	return false;
+	return NULL;
 }
 
 /* The probe stays among the conditions, where the executor finds it and EXPLAIN shows it. */
@@ -142,16 +142,11 @@ is_worth_batching(PlannerInfo *root, const Path *plain)
 	RelOptInfo *rel = plain->parent;
 	List *conditions = list_concat_copy(rel->baserestrictinfo,
 										plain->param_info ? plain->param_info->ppi_clauses : NIL);
-	ListCell *cell;
+	ListCell *probe = find_probe(conditions, rel);
 
-	foreach (cell, conditions)
-	{
-		if (is_probe(lfirst(cell), rel))
-			return clauselist_selectivity(root, list_delete_cell(conditions, cell),
-										  (int) rel->relid, JOIN_INNER,
-										  NULL) >= MIN_OTHER_SELECTIVITY;
-	}
-	return false;
+	return probe &&
+		   clauselist_selectivity(root, list_delete_cell(conditions, probe), (int) rel->relid,
+								  JOIN_INNER, NULL) >= MIN_OTHER_SELECTIVITY;
 }
 
 static const Path *
@@ -215,7 +210,7 @@ add_paths(PlannerInfo *root, RelOptInfo *rel, Index relid, RangeTblEntry *entry)
 	if (previous_hook)
 		previous_hook(root, rel, relid, entry);
 	if (!enable_scan || rel->tuples < MIN_ROWS || !only_reads_rows(root) ||
-		!(has_probe(rel->baserestrictinfo, rel) || has_probe(rel->joininfo, rel)))
+		!(find_probe(rel->baserestrictinfo, rel) || find_probe(rel->joininfo, rel)))
 		return;
 
 	/* An extension that keeps a table's rows elsewhere will have taken this path away. */

@@ -101,8 +101,7 @@ convert_to_utf16(BlfKeyBytes *key)
 	key->length = out - converted;
 }
 
-/* An untyped uuid, in any spelling, would be read as a bytea of its characters, and not be found.
- */
+/* Any spelling of an untyped uuid would be read as a bytea of its characters, and be missed. */
 static void
 refuse_untyped_uuid(const BlfKeyReader *reader, Datum key)
 {

@@ -202,7 +202,7 @@ apply_request(FunctionCallInfo fcinfo, AggregateSite *site, BlfKind kind, bool i
 	return builder;
 }
 
-static pg_noinline Datum
+BLF_SPECIALIZED Datum
 advance(FunctionCallInfo fcinfo, BlfKind kind, bool is_moving)
 {
 	AggregateSite *site = get_site(fcinfo);
@@ -227,7 +227,7 @@ advance(FunctionCallInfo fcinfo, BlfKind kind, bool is_moving)
 	PG_RETURN_POINTER(builder);
 }
 
-static inline Datum
+BLF_SPECIALIZED Datum
 step(FunctionCallInfo fcinfo, BlfKind kind)
 {
 	return advance(fcinfo, kind, false);

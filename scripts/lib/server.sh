@@ -13,6 +13,9 @@ server_settings=("listen_addresses = ''" 'fsync = off')
 
 server_has_tcp=false
 
+# What a server's log says of a crash.
+crash_line='TRAP:|PANIC:|terminated by signal'
+
 # For clients that can't use the socket: a loopback port, $PGPORT, with a
 # password in $PGPASSFILE. Call it before start_server.
 need_tcp() {
@@ -109,5 +112,5 @@ sql() {
 
 # A client is told only that the connection was lost; the log says why.
 show_crashes() {
-	grep -E -A1 'TRAP:|PANIC:|terminated by signal' "$server_log" >&2 || true
+	grep -E -A1 "$crash_line" "$server_log" >&2 || true
 }

@@ -95,7 +95,7 @@ keep_results() {
 keep_logs() {
 	((suite_failed > 0)) || return 0
 	echo "The servers' last serious messages:"
-	grep -rE --include='*.log' 'FATAL:|PANIC:|TRAP:|terminated by signal' "$1" |
+	grep -rE --include='*.log' "FATAL:|$crash_line" "$1" |
 		sed 's|^[^:]*/||' | tail -n 20 || true
 	if mkdir -p "$root/build/$suite" && find "$1" -path '*/log/*' -type f \
 		-exec cp {} "$root/build/$suite" \;; then

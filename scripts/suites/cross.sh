@@ -36,8 +36,7 @@ check_x86() {
 
 	check_on x86_64 -cpu "$1" | tee "$log" || return
 	! grep -q '^ok .* avx2 loops' "$log" || used=yes
-	[[ $used == "$2" ]] || printf 'not '
-	echo "ok - AVX2 in use: $2"
+	verdict "AVX2 in use: $2" test "$used" = "$2"
 }
 
 suite_cross() {

@@ -33,7 +33,7 @@ sub start_standby
 	# A checkpoint, such as the one that ends crash recovery, must not recycle
 	# WAL that the standby has yet to receive.
 	$primary->append_conf('postgresql.conf', 'wal_keep_size = 1GB');
-	$primary->restart;
+	$primary->reload;
 
 	$primary->backup($name);
 	$node->init_from_backup($primary, $name, has_streaming => 1);

@@ -6,20 +6,31 @@
 #define BLF_BASE_COMPAT_H
 
 #include "access/genam.h"
+#include "access/heapam.h"
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "commands/explain.h"
 #include "commands/vacuum.h"
 #include "executor/executor.h"
+#include "executor/instrument.h"
 #include "fmgr.h"
 #include "nodes/supportnodes.h"
 #include "pgstat.h"
+#include "storage/bufmgr.h"
 #include "storage/proc.h"
 #include "utils/snapmgr.h"
 
-#if PG_VERSION_NUM < 140000
-#error "PostgreSQL 14 or later is required"
+/* A change to the internals that docs/architecture.md lists could compile, and lose rows. */
+#if PG_VERSION_NUM < 140000 || PG_VERSION_NUM >= 200000
+#error "bloomfilter supports PostgreSQL 14 to 19"
 #endif
+
+/*
+ * As makeNode(), for the planner's and the executor's working state.  A minor release may add
+ * fields at the end of such a struct, which the server then uses whatever we were compiled with.
+ */
+#define BLF_NODE_SLACK 512
+#define blf_make_roomy_node(type) ((type *) newNode(sizeof(type) + BLF_NODE_SLACK, T_##type))
 
 #if PG_VERSION_NUM < 150000
 #define strtoi64(string, end, base) ((int64) strtoll(string, end, base))
@@ -92,7 +103,9 @@ blf_count_rows_returned(Relation table, int count)
 static inline IndexScanDesc
 blf_index_beginscan(Relation table, Relation index, Snapshot snapshot, int nkeys)
 {
-#if PG_VERSION_NUM >= 180000
+#if PG_VERSION_NUM >= 190000
+	return index_beginscan(table, index, snapshot, NULL, nkeys, 0, SO_NONE);
+#elif PG_VERSION_NUM >= 180000
 	return index_beginscan(table, index, snapshot, NULL, nkeys, 0);
 #else
 	return index_beginscan(table, index, snapshot, nkeys, 0);
@@ -124,12 +137,62 @@ typedef bool BlfIndexUpdates;
 #define blf_updates_only_summaries(updates) false
 #endif
 
+static inline TM_Result
+blf_update_tuple(Relation table, ItemPointer version, TupleTableSlot *slot, Snapshot snapshot,
+				 BlfIndexUpdates *indexes)
+{
+	TM_FailureData failure;
+	LockTupleMode lock;
+
+#if PG_VERSION_NUM >= 190000
+	return table_tuple_update(table, version, slot, GetCurrentCommandId(true), 0, snapshot,
+							  InvalidSnapshot, true, &failure, &lock, indexes);
+#else
+	return table_tuple_update(table, version, slot, GetCurrentCommandId(true), snapshot,
+							  InvalidSnapshot, true, &failure, &lock, indexes);
+#endif
+}
+
+static inline TM_Result
+blf_delete_tuple(Relation table, ItemPointer version, Snapshot snapshot, bool waits)
+{
+	TM_FailureData failure;
+
+#if PG_VERSION_NUM >= 190000
+	return table_tuple_delete(table, version, GetCurrentCommandId(true), 0, snapshot,
+							  InvalidSnapshot, waits, &failure);
+#else
+	return table_tuple_delete(table, version, GetCurrentCommandId(true), snapshot, InvalidSnapshot,
+							  waits, &failure, false);
+#endif
+}
+
+/* The caller holds a pin on the page, and no lock. */
+static inline void
+blf_prune_page(Relation table, Buffer buffer)
+{
+#if PG_VERSION_NUM >= 190000
+	Buffer visibility_map = InvalidBuffer;
+
+	heap_page_prune_opt(table, buffer, &visibility_map, false);
+	if (BufferIsValid(visibility_map))
+		ReleaseBuffer(visibility_map);
+#else
+	heap_page_prune_opt(table, buffer);
+#endif
+}
+
 /* With "conflict", a duplicate in the arbiters sets it instead of being an error. */
 static inline void
 blf_insert_index_tuples(ResultRelInfo *target, TupleTableSlot *slot, EState *executor,
 						bool *conflict, List *arbiters, bool only_summaries)
 {
-#if PG_VERSION_NUM >= 160000
+#if PG_VERSION_NUM >= 190000
+	uint32 flags =
+		(conflict ? EIIT_NO_DUPE_ERROR : 0) | (only_summaries ? EIIT_ONLY_SUMMARIZING : 0);
+
+	list_free(ExecInsertIndexTuples(target, executor, flags, slot, arbiters, conflict));
+#elif PG_VERSION_NUM >= 160000
 	list_free(ExecInsertIndexTuples(target, slot, executor, false, conflict != NULL, conflict,
 									arbiters, only_summaries));
 #else
@@ -157,6 +220,42 @@ blf_check_index_constraints(ResultRelInfo *target, TupleTableSlot *slot, EState 
 #define blf_vacuum_delay_point() vacuum_delay_point(false)
 #else
 #define blf_vacuum_delay_point() vacuum_delay_point()
+#endif
+
+/* These take the arguments that PostgreSQL 19 does, less the flags that we have no use for. */
+#if PG_VERSION_NUM >= 190000
+#define blf_begin_scan(table, snapshot) table_beginscan(table, snapshot, 0, NULL, SO_NONE)
+#define blf_begin_parallel_scan(table, shared) table_beginscan_parallel(table, shared, SO_NONE)
+#define blf_init_scan_slot(executor, scan, descriptor, ops)                                        \
+	ExecInitScanTupleSlot(executor, scan, descriptor, ops, 0)
+#define blf_cost_append(path, root) cost_append(path, root)
+#else
+#define blf_begin_scan(table, snapshot) table_beginscan(table, snapshot, 0, NULL)
+#define blf_begin_parallel_scan(table, shared) table_beginscan_parallel(table, shared)
+#define blf_init_scan_slot(executor, scan, descriptor, ops)                                        \
+	ExecInitScanTupleSlot(executor, scan, descriptor, ops)
+#define blf_cost_append(path, root) cost_append(path)
+typedef Instrumentation NodeInstrumentation;
+#endif
+
+/* An array's iterator is told the element type once, or else at each step. */
+#if PG_VERSION_NUM >= 190000
+#define blf_array_iter_setup(iterator, array, ...) array_iter_setup(iterator, array, __VA_ARGS__)
+#define blf_array_iter_next(iterator, isnull, i, ...) array_iter_next(iterator, isnull, i)
+#else
+#define blf_array_iter_setup(iterator, array, ...) array_iter_setup(iterator, array)
+#define blf_array_iter_next(iterator, isnull, i, ...)                                              \
+	array_iter_next(iterator, isnull, i, __VA_ARGS__)
+#endif
+
+/* A planner_hook's parameters, and the same as arguments. */
+#if PG_VERSION_NUM >= 190000
+#define BLF_PLAN_PARAMETERS                                                                        \
+	Query *query, const char *text, int options, ParamListInfo parameters, ExplainState *explain
+#define BLF_PLAN_ARGUMENTS query, text, options, parameters, explain
+#else
+#define BLF_PLAN_PARAMETERS Query *query, const char *text, int options, ParamListInfo parameters
+#define BLF_PLAN_ARGUMENTS query, text, options, parameters
 #endif
 
 /* An ExecutorRun_hook's parameters, and the same as arguments. */

@@ -11,6 +11,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/planner.h"
 
+#include "base/compat.h"
 #include "join/build.h"
 #include "join/hooks.h"
 #include "join/internals.h"
@@ -37,18 +38,18 @@ has_security_conditions(Node *node, void *context)
 }
 
 static PlannedStmt *
-plan_query(Query *query, const char *text, int cursor_options, ParamListInfo parameters)
+plan_query(BLF_PLAN_PARAMETERS)
 {
 	planner_hook_type plan = previous_planner_hook ? previous_planner_hook : standard_planner;
 	BlfQueryFacts facts;
 	PlannedStmt *statement;
 
 	if (!enable_join_filters)
-		return plan(query, text, cursor_options, parameters);
+		return plan(BLF_PLAN_ARGUMENTS);
 
 	facts.has_volatile_calls = contain_volatile_functions((Node *) query);
 	facts.has_security_conditions = has_security_conditions((Node *) query, NULL);
-	statement = plan(query, text, cursor_options, parameters);
+	statement = plan(BLF_PLAN_ARGUMENTS);
 	blf_add_join_filters(statement, facts);
 	return statement;
 }

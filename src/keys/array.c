@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "base/compat.h"
 #include "core/host.h"
 #include "keys/array.h"
 
@@ -108,7 +109,7 @@ array_length_of(ArrayType *array)
 size_t
 blf_array_key_count(ArrayType *keys)
 {
-	const bits8 *present = ARR_NULLBITMAP(keys);
+	const uint8 *present = ARR_NULLBITMAP(keys);
 	int length = array_length_of(keys);
 	size_t count = 0;
 
@@ -125,7 +126,8 @@ blf_start_keys(BlfKeyCursor *cursor, BlfArrayReader *reader, ArrayType *keys)
 	cursor->reader = reader;
 	cursor->length = array_length_of(keys);
 	cursor->next = 0;
-	array_iter_setup(&cursor->iterator, (AnyArrayType *) keys);
+	blf_array_iter_setup(&cursor->iterator, (AnyArrayType *) keys, reader->element_length,
+						 reader->element_by_value, reader->element_align);
 	cursor->key_context =
 		AllocSetContextCreate(CurrentMemoryContext, "bloomfilter keys", ALLOCSET_DEFAULT_SIZES);
 	cursor->outer_context = MemoryContextSwitchTo(cursor->key_context);
@@ -134,8 +136,6 @@ blf_start_keys(BlfKeyCursor *cursor, BlfArrayReader *reader, ArrayType *keys)
 bool
 blf_next_key(BlfKeyCursor *cursor)
 {
-	const BlfArrayReader *reader = cursor->reader;
-
 	while (cursor->next < cursor->length)
 	{
 		bool isnull;
@@ -145,9 +145,9 @@ blf_next_key(BlfKeyCursor *cursor)
 			CHECK_FOR_INTERRUPTS();
 			MemoryContextReset(cursor->key_context);
 		}
-		cursor->key =
-			array_iter_next(&cursor->iterator, &isnull, cursor->next++, reader->element_length,
-							reader->element_by_value, reader->element_align);
+		cursor->key = blf_array_iter_next(
+			&cursor->iterator, &isnull, cursor->next++, cursor->reader->element_length,
+			cursor->reader->element_by_value, cursor->reader->element_align);
 		if (!isnull)
 			return true;
 	}

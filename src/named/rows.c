@@ -290,7 +290,7 @@ blf_rows_fetch_at(BlfRowStore *store, ItemPointerData address, int64 id, BlfRow 
 	if (is_crowded)
 	{
 		blf_prefetch_page(BufferGetPage(buffer));
-		heap_page_prune_opt(store->table, buffer);
+		blf_prune_page(store->table, buffer);
 	}
 	ReleaseBuffer(buffer);
 	return found && row->id == id;
@@ -302,7 +302,7 @@ prepare_to_write(BlfRowStore *store)
 	if (store->executor)
 		return;
 	store->executor = CreateExecutorState();
-	store->target = makeNode(ResultRelInfo);
+	store->target = blf_make_roomy_node(ResultRelInfo);
 	InitResultRelInfo(store->target, store->table, 0, NULL, 0);
 	store->new_row = table_slot_create(store->table, NULL);
 }
@@ -373,12 +373,9 @@ try_insert(BlfRowStore *store)
 static bool
 try_update(BlfRowStore *store, ItemPointerData version)
 {
-	TM_FailureData failure;
-	LockTupleMode lock;
 	BlfIndexUpdates indexes;
 	TM_Result result =
-		table_tuple_update(store->table, &version, store->new_row, GetCurrentCommandId(true),
-						   store->snapshot, InvalidSnapshot, true, &failure, &lock, &indexes);
+		blf_update_tuple(store->table, &version, store->new_row, store->snapshot, &indexes);
 
 	if (result == TM_Updated || result == TM_Deleted)
 		return false;
@@ -415,12 +412,10 @@ bool
 blf_rows_delete(BlfRowStore *store, const BlfRow *row, bool waits)
 {
 	ItemPointerData version = row->version;
-	TM_FailureData failure;
 
 	CheckCmdReplicaIdentity(store->table, CMD_DELETE);
 	prepare_to_write(store);
-	return table_tuple_delete(store->table, &version, GetCurrentCommandId(true), store->snapshot,
-							  InvalidSnapshot, waits, &failure, false) == TM_Ok;
+	return blf_delete_tuple(store->table, &version, store->snapshot, waits) == TM_Ok;
 }
 
 void

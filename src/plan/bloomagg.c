@@ -200,7 +200,7 @@ restart_scan(CustomScanState *node)
 static void
 explain_scan(CustomScanState *node, List *ancestors, ExplainState *explain)
 {
-	const Instrumentation *counts = node->ss.ps.instrument;
+	const NodeInstrumentation *counts = node->ss.ps.instrument;
 
 	if (counts && counts->nloops > 0)
 		ExplainPropertyFloat("Rows Aggregated", NULL, counts->ntuples2 / counts->nloops, 0,

@@ -20,6 +20,7 @@
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
+#include "base/compat.h"
 #include "plan/bloomagg.h"
 #include "plan/nodes.h"
 #include "values/batches.h"
@@ -210,7 +211,7 @@ replace_scans(PlannerInfo *root, const Path *path, List *aggregates, Index named
 		if (!lfirst(cell))
 			return NULL;
 	}
-	cost_append(append);
+	blf_cost_append(append, root);
 	return &append->path;
 }
 

@@ -72,7 +72,7 @@ without_conditions(const Path *plain, PathTarget *columns)
 	Path *path = makeNode(Path);
 
 	*path = *plain;
-	path->parent = makeNode(RelOptInfo);
+	path->parent = blf_make_roomy_node(RelOptInfo);
 	*path->parent = *plain->parent;
 	path->parent->baserestrictinfo = NIL;
 	path->pathtarget = columns;

@@ -17,8 +17,8 @@ blf_begin_page_scan(CustomScanState *node)
 	/* The executor has compiled the expressions for a virtual slot, which has no heap tuple. */
 	scan->ps.qual = NULL;
 	scan->ps.subPlan = NIL;
-	ExecInitScanTupleSlot(scan->ps.state, scan, RelationGetDescr(scan->ss_currentRelation),
-						  &TTSOpsBufferHeapTuple);
+	blf_init_scan_slot(scan->ps.state, scan, RelationGetDescr(scan->ss_currentRelation),
+					   &TTSOpsBufferHeapTuple);
 }
 
 BLF_SPECIALIZED bool
@@ -94,7 +94,7 @@ blf_estimate_shared_scan(CustomScanState *node, ParallelContext *context)
 void
 blf_attach_to_shared_scan(CustomScanState *node, shm_toc *contents, void *shared)
 {
-	node->ss.ss_currentScanDesc = table_beginscan_parallel(node->ss.ss_currentRelation, shared);
+	node->ss.ss_currentScanDesc = blf_begin_parallel_scan(node->ss.ss_currentRelation, shared);
 }
 
 void

@@ -10,6 +10,7 @@
 #include "nodes/execnodes.h"
 #include "storage/bufmgr.h"
 
+#include "base/compat.h"
 #include "keys/reader.h"
 
 /* The node must compile its conditions again after this, for a slot that holds heap tuples. */
@@ -20,7 +21,7 @@ blf_page_scan(CustomScanState *node)
 {
 	if (unlikely(!node->ss.ss_currentScanDesc))
 		node->ss.ss_currentScanDesc =
-			table_beginscan(node->ss.ss_currentRelation, node->ss.ps.state->es_snapshot, 0, NULL);
+			blf_begin_scan(node->ss.ss_currentRelation, node->ss.ps.state->es_snapshot);
 	return (HeapScanDesc) node->ss.ss_currentScanDesc;
 }
 

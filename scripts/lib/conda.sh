@@ -8,6 +8,14 @@ conda_install() {
 		die "could not install ${*:2}"
 }
 
+# conda_lacks PACKAGE: true only if a search succeeded, and found nothing.
+conda_lacks() {
+	local answer
+
+	answer=$(micromamba search --json --channel conda-forge "$1") &&
+		[[ $answer == *'No entries matching'* ]]
+}
+
 postgres_is_conda() {
 	[[ -d $("$PG_CONFIG" --bindir)/../conda-meta ]]
 }
@@ -15,6 +23,7 @@ postgres_is_conda() {
 # write_conda_compiler DIR: DIR/cc stands in for conda's own toolchain, which
 # PGXS names but which is rarely installed. From PostgreSQL 18 on, the build
 # also assumes a warning that is new in gcc 14, and a header that glibc dropped.
+# COPT comes last again, since conda's CPPFLAGS would override its -O.
 write_conda_compiler() {
 	mkdir -p "$1"
 	echo '#include <locale.h>' >"$1/xlocale.h"
@@ -24,7 +33,7 @@ write_conda_compiler() {
 			shift
 			[ "\$arg" = -Wmissing-variable-declarations ] || set -- "\$@" "\$arg"
 		done
-		exec ${CC:-cc} -idirafter $1 "\$@"
+		exec ${CC:-cc} -idirafter $1 "\$@" ${COPT:-}
 	END
 	chmod +x "$1/cc"
 }

@@ -1,51 +1,73 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # variables are shared with scripts/lib
 # shellcheck disable=SC2030,SC2031 # each cluster has its own $work
-# The real 1.0.0 fills a cluster, and the present code is then installed over it.
+# Each earlier release fills a cluster, and the present code is then installed over it.
+# UPDATE picks releases.
 
 # shellcheck source=scripts/lib/sample.sh
 source "$root/scripts/lib/sample.sh"
+
+releases=(1.0.0 1.1.0)
 
 need_update() {
 	need_postgres
 }
 
-# in_database NAME COMMAND...: its verdicts are labelled with the name.
+# in_database NAME COMMAND...: its verdicts are labelled with the release and the name.
 in_database() {
-	PGDATABASE=$1 "${@:2}" | sed -E "s/^(not )?ok - /&$1: /"
+	PGDATABASE=$1 "${@:2}" | sed -E "s/^(not )?ok - /&from $release, $1: /"
 }
 
-# create_database NAME FILE...
-create_database() {
-	local name=$1
-	shift
+# run_inputs NAME [PSQL ARGUMENT...]: the files of that name, from the first release up to $release.
+run_inputs() {
+	local each
 
-	createdb "$name"
-	sql --dbname="$name" --command='CREATE EXTENSION bloomfilter' "${@/#/--file=}" >/dev/null
+	for each in "${releases[@]}"; do
+		[[ ! -f $inputs/$each/$1 ]] || sql --file="$inputs/$each/$1" "${@:2}" || return
+		[[ $each != "$release" ]] || break
+	done
+}
+
+# create_database NAME FILE
+create_database() {
+	createdb "$1"
+	sql --dbname="$1" --command='CREATE EXTENSION bloomfilter' --file="$2" >/dev/null
+}
+
+has_our_scripts() {
+	local script
+
+	for script in "$work/install$("$PG_CONFIG" --sharedir)"/extension/bloomfilter--*.sql; do
+		cmp "$script" "$present/source/sql/extension/${script##*/}" || return
+	done
 }
 
 start_old_release() {
 	mkdir "$work/source"
-	tar -C "$work/source" --no-same-owner -xzf "$inputs/bloomfilter-1.0.0.tar.gz"
+	tar -C "$work/source" --no-same-owner -xzf "$inputs/$release/source.tar.gz"
 
-	# Nobody can mend what a later compiler warns of in a released source.
-	COPT='' build_extension
+	# Its speed doesn't matter, and nobody can mend what a later compiler warns of in it.
+	COPT='-O0 -g0 -w' build_extension
 	start_server
-	verdict "1.0.0's script is the one that it built" \
-		cmp {"$work/build","$present/source/sql/extension"}/bloomfilter--1.0.0.sql
+	verdict "$release's scripts are those that we ship" has_our_scripts
 }
 
 fill_databases() {
 	local name
 
 	for name in not_updated updated; do
-		create_database "$name" "$present/source/test/fixtures/sample.sql" "$inputs/dependents.sql"
+		create_database "$name" "$present/source/test/fixtures/sample.sql"
+		run_inputs stored.sql --dbname="$name" >/dev/null
+		run_inputs dependents.sql --dbname="$name" >/dev/null
 		PGDATABASE=$name describe_sample >"$work/$name.sample"
 	done
 	pg_dump --no-sync --file="$work/dump.sql" updated
 	sql --dbname=updated --command='TABLE sample.contents' >"$work/contents"
-	PGDATABASE=updated use_dependents >"$work/dependents"
+	run_inputs use_dependents.sql --dbname=updated >"$work/dependents"
 	create_database connected "$inputs/connected.sql"
-	create_database rebuilt "$inputs/rebuilt.sql"
+}
+
+damage_indexes() {
+	create_database rebuilt "$inputs/1.0.0/rebuilt.sql"
 	in_database rebuilt check_states '1.0.0 trusts every index, and has damaged one' \
 		"CASE name WHEN 'suspect_setting' THEN 'damaged' ELSE 'working' END"
 }
@@ -111,17 +133,18 @@ check_rebuilt_indexes() {
 	check_states 'REINDEX makes them work' "'working'"
 }
 
-use_dependents() {
-	sql --file="$inputs/use_dependents.sql"
-}
-
-# check_database VERSION COMMAND...: the command checks the sample.
+# check_database VERSION RESTORED: the latter is true or false.
 check_database() {
 	verdict "the extension is at $1" prints "$1" \
 		sql --command="SELECT extversion FROM pg_extension WHERE extname = 'bloomfilter'"
 	verdict 'views, defaults and functions give the same results' \
-		prints "$(<"$work/dependents")" use_dependents
-	"${@:2}"
+		prints "$(<"$work/dependents")" run_inputs use_dependents.sql
+	if $2; then
+		check_restored_sample
+	else
+		check_sample "$work/$PGDATABASE.sample"
+	fi
+	run_inputs check_stored.sql --set=restored="$2" || echo 'not ok - check_stored.sql runs to its end'
 }
 
 # A restore builds the indexes again, so their layers and false positives differ.
@@ -136,31 +159,36 @@ update_cluster() {
 
 	start_old_release
 	fill_databases
+	[[ $release != 1.0.0 ]] || damage_indexes
 	in_database connected check_old_connection
 	quietly server_ctl restart --log="$server_log"
 	version=$(sql --command="SELECT default_version FROM pg_available_extensions
 		WHERE name = 'bloomfilter'")
 
-	in_database not_updated check_database 1.0.0 check_sample "$work/not_updated.sample"
+	in_database not_updated check_database "$release" false
 
 	sql --dbname=updated --command='ALTER EXTENSION bloomfilter UPDATE'
-	in_database updated check_database "$version" check_sample "$work/updated.sample"
+	in_database updated check_database "$version" false
 
 	createdb restored
 	sql --dbname=restored --file="$work/dump.sql" >/dev/null
-	in_database restored check_database "$version" check_restored_sample
+	in_database restored check_database "$version" true
 
-	in_database rebuilt check_rebuilt_indexes
+	[[ $release != 1.0.0 ]] || in_database rebuilt check_rebuilt_indexes
 }
 
 suite_update() {
-	local present=$work inputs=$work/source/test/update
+	local present=$work inputs=$work/source/test/update release
 
 	use_server
 	local server_settings=("${server_settings[@]}" 'jit = off')
 	local server_has_tcp=false
 
-	# Under run_tests, a failed step would not stop the script.
-	in_cluster "$work/update" update_cluster >"$work/update.results"
-	run_tests cat "$work/update.results"
+	for release in ${UPDATE:-${releases[*]}}; do
+		[[ " ${releases[*]} " == *" $release "* ]] || die "unknown release \"$release\"; choose from: ${releases[*]}"
+
+		# Under run_tests, a failed step would not stop the script.
+		in_cluster "$work/$release" update_cluster >"$work/update.results"
+		run_tests cat "$work/update.results"
+	done
 }

@@ -1,4 +1,4 @@
--- An index that two connections share, one with the module of 1.0.0 and one with the present one.
+-- An index that two connections share, one with an old release's module and one with the present one.
 
 CREATE TABLE items (id bigint);
 CREATE INDEX known ON items USING bloomfilter (id);

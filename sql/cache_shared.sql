@@ -68,11 +68,18 @@ SET min_parallel_table_scan_size = 0;
 SELECT length(p::text) < 20000 AS short, p @? '$.** ? (@."Node Type" == "Gather")' AS parallel,
        jsonb_array_length(jsonb_path_query_array(p, 'strict $.**."Subplan Name"')) AS copies
 FROM unnest('{flat,parted}'::text[]) t, plan_of(format('SELECT count(*) FROM %s WHERE id <@ %L::cbf', t, :'evens')) p;
+SET bloomfilter.enable_shared_constants = off;
+SELECT p @? '$.**."Subplan Name"' AS shared FROM plan_of(format('SELECT count(*) FROM parted WHERE id <@ %L::cbf', :'evens')) p;
+RESET bloomfilter.enable_shared_constants;
 SELECT count(*) FROM parted WHERE id <@ :'evens'::cbf AND NOT cbf_contains(:'fourths', id);
 SELECT n, (SELECT count(*) FROM parted WHERE id <= n AND cbf_count(:'evens', id) > 0) FROM unnest('{10,100}'::int[]) n;
 SELECT count(*) FROM (SELECT id FROM parted WHERE id <@ :'evens'::cbf UNION ALL SELECT id FROM flat WHERE id <@ :'fourths'::cbf) u;
 CREATE INDEX ON parted (id);
 SELECT min(id), max(id) FROM parted WHERE NOT id <@ :'evens'::cbf;
+SELECT max(id) FROM parted WHERE :'evens'::cbf @> (SELECT 2);
+SELECT max(id) FROM parted WHERE cbf_contains(:'evens', length(current_user) * 0 + 2);
+SELECT n, (SELECT max(id) FROM parted WHERE id < n AND id <@ :'evens'::cbf AND n <@ :'evens'::cbf) FROM unnest('{10,11}'::int[]) n;
+WITH m AS MATERIALIZED (SELECT min(id) FROM parted WHERE id <@ :'fourths'::cbf) SELECT * FROM m;
 PREPARE bound(cbf) AS SELECT count(*) FROM parted WHERE id <@ $1;
 EXECUTE bound(:'evens');
 EXECUTE bound(:'fourths');

@@ -34,7 +34,6 @@ CREATE TABLE wanted AS SELECT -1 AS id, 5 AS shop, 'Name6' AS customer;
 ANALYZE orders, wanted;
 
 EXPLAIN (COSTS OFF) SELECT * FROM orders WHERE id = 0 AND lower(customer) = 'ann';
-EXPLAIN (COSTS OFF) SELECT * FROM wanted JOIN orders USING (id);
 
 SELECT condition, try.* FROM unnest(ARRAY[
     'id = 5', 'id = 0', '0 = id', 'id = 0::int2', 'id <> 0', 'id = 0 OR shop = 1', 'id = shop',
@@ -51,16 +50,41 @@ SELECT condition, try.* FROM unnest(ARRAY[
 SELECT query, try.* FROM unnest(ARRAY[
     'SELECT (SELECT customer FROM orders WHERE id = n) FROM generate_series(-2, 2) n',
     'SELECT * FROM (VALUES (0), (1), (-1), (2)) v(n), LATERAL (SELECT * FROM orders WHERE id = n + 0 OFFSET 0) o',
-    'SELECT * FROM wanted LEFT JOIN orders USING (id)',
-    'SELECT * FROM wanted JOIN orders USING (shop, customer)',
+    'SELECT (SELECT id FROM orders WHERE shop = w.shop AND customer = w.customer) FROM wanted w',
     'SELECT * FROM wanted w WHERE NOT EXISTS (SELECT FROM orders WHERE id = w.shop)',
     'SELECT * FROM orders TABLESAMPLE SYSTEM (100) WHERE id = 0'
 ]) query, try(query);
+
+-- The server alone chooses how to join. It expects one row of "twins" here, and there are 40.
+CREATE TABLE twins AS SELECT i AS id, i % 50 AS a, i % 50 AS b FROM generate_series(1, 2000) i;
+ANALYZE twins;
+EXPLAIN (COSTS OFF) SELECT * FROM twins JOIN orders USING (id) WHERE a = 1 AND b = 1;
 
 -- A value is computed only if the plain scan would compute it.
 SELECT * FROM try('SELECT * FROM nothing WHERE id = 1 / (SELECT 0)');
 SELECT * FROM try('SELECT * FROM orders WHERE shop < 0 AND id = 1 / (SELECT 0)');
 SELECT * FROM orders WHERE id = 1 / (SELECT 0);
+
+-- So is a variable that PL/pgSQL may be unable to read.
+CREATE FUNCTION count_by_record(source text, is_wanted bool) RETURNS bigint LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan AS $$
+DECLARE r record;
+BEGIN
+    IF source IS NOT NULL THEN EXECUTE source INTO r; END IF;
+    RETURN (SELECT count(*) FROM orders WHERE (is_wanted OR id IS NULL) AND id = r.a);
+END $$;
+SELECT count_by_record('SELECT 1 AS a', true) AS assigned;
+SELECT count_by_record(NULL, false) AS unassigned;
+SELECT count_by_record('SELECT 1 AS b', false) AS no_such_field;
+SELECT count_by_record('SELECT 1.5 AS a', false) AS other_type;
+\set VERBOSITY terse
+SELECT count_by_record(NULL, true);
+\set VERBOSITY default
+BEGIN;
+SELECT pg_stat_get_xact_blocks_fetched('orders'::regclass) AS before \gset
+SELECT count_by_record('SELECT 0 AS a', true) AS absent;
+SELECT pg_stat_get_xact_blocks_fetched('orders'::regclass) - :before AS pages_read;
+COMMIT;
 
 -- The operator must compare what was hashed.
 CREATE DOMAIN code AS varchar(5);
@@ -132,6 +156,16 @@ SET bloomfilter.enable_guards = off;
 EXPLAIN (COSTS OFF) SELECT * FROM orders WHERE id = 0;
 RESET bloomfilter.enable_guards;
 
+-- If a skip index's scan may not test the predicate first, it is not used.
+CREATE TABLE mixed AS SELECT n AS id, CASE n WHEN 0 THEN 'word' ELSE n::text END AS body FROM generate_series(0, 11999) n;
+CREATE INDEX ON mixed USING bloomskip ((body::int)) WHERE id > 0;
+ANALYZE mixed;
+EXPLAIN (COSTS OFF) SELECT * FROM mixed WHERE id > 0 AND body::int = 1;
+SET bloomfilter.enable_predicate_first = off;
+EXPLAIN (COSTS OFF) SELECT * FROM mixed WHERE id > 0 AND body::int = 1;
+SELECT * FROM mixed WHERE id > 0 AND body::int = 1;
+RESET bloomfilter.enable_predicate_first;
+
 -- Partitions: 80 of 13 pages each.
 CREATE TABLE events (day int, k bigint) PARTITION BY LIST (day);
 DO $$ BEGIN
@@ -167,11 +201,30 @@ SELECT query, table_pages, index_pages FROM unnest(ARRAY[
     'SELECT * FROM events WHERE k + 0 = 42',
     'SELECT * FROM events WHERE k = 42',
     'SELECT * FROM events WHERE k = -1',
-    $$SELECT * FROM events WHERE k = -1 AND bloom_contains('by_k', -1)$$,
-    $$SELECT * FROM events WHERE k = 42 AND bloom_contains('by_k', 42)$$,
-    'SELECT * FROM wanted JOIN events ON k = shop'
+    $$SELECT * FROM events WHERE k = -1 AND (SELECT bloom_contains('by_k', -1))$$,
+    $$SELECT * FROM events WHERE k = 42 AND (SELECT bloom_contains('by_k', 42))$$,
+    'SELECT * FROM wanted w, LATERAL (SELECT * FROM events WHERE k = w.shop OFFSET 0) e'
 ]) query, cost(query);
 SELECT n, (SELECT count(*) FROM events WHERE day < 3 AND bloom_contains('by_k', n)) FROM unnest('{-1,17000,-2,1}'::int[]) n;
+
+-- A join by some partitions' B-trees stays one, and scans of the others are guarded at any depth.
+CREATE TABLE tiers (day int, k int) PARTITION BY RANGE (day);
+CREATE TABLE tier_old PARTITION OF tiers FOR VALUES FROM (0) TO (2) PARTITION BY LIST (day);
+CREATE TABLE tier_0 PARTITION OF tier_old FOR VALUES IN (0);
+CREATE TABLE tier_1 PARTITION OF tier_old FOR VALUES IN (1);
+CREATE TABLE tier_new PARTITION OF tiers DEFAULT;
+INSERT INTO tiers SELECT least(i / 10, 2), i FROM generate_series(0, 9999) i;
+CREATE INDEX ON tier_new (k);
+CREATE INDEX ON tier_old USING bloomfilter (k);
+ANALYZE tiers;
+EXPLAIN (COSTS OFF) SELECT * FROM wanted JOIN tiers ON k = shop;
+
+-- A guard that the query spells out is left as it is, and so is a function that shares its name.
+CREATE INDEX ON tiers (day);
+SELECT max(day) FROM tiers WHERE bloom_contains('by_id', 5);
+SELECT max(day) FROM tiers WHERE (SELECT bloom_contains('by_id', 5));
+CREATE FUNCTION bloom_contains(int) RETURNS bool LANGUAGE plpgsql STABLE AS 'BEGIN RETURN true; END';
+SELECT max(day) FROM tiers WHERE bloom_contains(1);
 
 SET jit_above_cost = 500;
 SELECT jit FROM cost('SELECT count(*) FROM events WHERE k = 42');
@@ -189,11 +242,17 @@ SELECT query, parallel, workers, rows, same FROM unnest(ARRAY[
     'SELECT * FROM orders WHERE id = 5',
     'SELECT * FROM orders WHERE id = -1 ORDER BY customer',
     'SELECT count(*) FROM orders JOIN events ON day = shop WHERE k = -1',
-    $$SELECT count(*) FROM orders WHERE id + 0 = -1 AND bloom_contains('by_id', -1)$$,
-    $$SELECT count(*) FROM orders WHERE id + 0 = 5 AND bloom_contains('by_id', 5)$$,
-    $$SELECT * FROM events WHERE k + 0 = -1 AND bloom_contains('by_k', -1)$$,
-    $$SELECT * FROM events WHERE k + 0 = 42 AND bloom_contains('by_k', 42)$$
+    $$SELECT * FROM events WHERE k = -1 AND (SELECT bloom_contains('by_k', -1))$$,
+    $$SELECT * FROM events WHERE k = 42 AND (SELECT bloom_contains('by_k', 42))$$
 ]) query, cost(query), try(query);
+SET bloomfilter.enable_worker_saving = off;
+SELECT parallel, workers FROM cost('SELECT * FROM events WHERE k = -1');
+RESET bloomfilter.enable_worker_saving;
+
+-- A probe does not run ahead of the condition that protects it.
+SELECT count(*) FROM (SELECT id, 'by_id' AS filter FROM orders UNION ALL SELECT id, 'missing' FROM orders) u
+WHERE to_regclass(filter) IS NOT NULL AND bloom_contains(filter, 1);
+
 SET bloomfilter.enable_join_filters = on;
 SELECT parallel, workers FROM cost('SELECT count(*) FROM orders JOIN events ON day = shop WHERE k = -1');
 RESET bloomfilter.enable_join_filters;

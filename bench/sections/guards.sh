@@ -39,7 +39,7 @@ bench_guards_once() {
 	END
 	report 'without guards' "$(guards_buffers 'k = 42' 'bloomfilter.enable_guards = off')" buffers
 	report 'a hit' "$(guards_buffers 'k = 42')" buffers '<= 900'
-	report '  guarded by hand as well' "$(guards_buffers "k = 42 AND bloom_contains('guarded_k', 42)")" buffers '<= 900'
+	report '  guarded by hand as well' "$(guards_buffers "k = 42 AND (SELECT bloom_contains('guarded_k', 42))")" buffers '<= 900'
 	report 'a miss' "$(guards_buffers 'k = -1')" buffers '<= 900'
 
 	forget_samples

@@ -17,11 +17,11 @@
 #include "optimizer/prep.h"
 #include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
-#include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
 #include "base/compat.h"
 #include "plan/bloomagg.h"
+#include "plan/managed.h"
 #include "plan/nodes.h"
 #include "values/batches.h"
 
@@ -195,7 +195,7 @@ replace_scans(PlannerInfo *root, const Path *path, List *aggregates, Index named
 		return replace_scans(root, ((ProjectionPath *) path)->subpath, aggregates, named);
 	if (path->param_info)
 		return NULL;
-	if (path->pathtype == T_SeqScan && blf_is_heap(planner_rt_fetch(rel->relid, root)->relid))
+	if (path->pathtype == T_SeqScan && blf_is_plain_table(root, rel))
 		return replace_scan(path, translate(root, aggregates, rel->relid, named));
 	if (!IsA(path, AppendPath) || ((AppendPath *) path)->subpaths == NIL)
 		return NULL;

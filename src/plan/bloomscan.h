@@ -26,6 +26,6 @@ extern const CustomScanMethods blf_scan_methods;
 
 extern bool blf_enable_bloomscan;
 
-extern void blf_add_bloomscan_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry);
+extern void blf_add_bloomscan_paths(PlannerInfo *root, RelOptInfo *rel);
 
 #endif

@@ -12,6 +12,7 @@
 #include "optimizer/restrictinfo.h"
 
 #include "plan/bloomscan.h"
+#include "plan/managed.h"
 #include "plan/nodes.h"
 #include "values/probe.h"
 
@@ -162,7 +163,7 @@ add_join_paths(PlannerInfo *root, RelOptInfo *rel)
 }
 
 void
-blf_add_bloomscan_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
+blf_add_bloomscan_paths(PlannerInfo *root, RelOptInfo *rel)
 {
 	const Path *plain;
 
@@ -171,7 +172,7 @@ blf_add_bloomscan_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry
 		return;
 
 	plain = blf_find_sequential_scan(rel->pathlist);
-	if (!plain || !blf_is_heap(entry->relid))
+	if (!plain || !blf_is_plain_table(root, rel))
 		return;
 
 	if (is_worth_batching(root, plain))

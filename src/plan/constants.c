@@ -10,15 +10,20 @@
 #include "postgres.h"
 
 #include "catalog/pg_class.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/subselect.h"
 
 #include "base/compat.h"
+#include "datum/cache.h"
 #include "plan/constants.h"
-#include "plan/initplan.h"
+#include "plan/managed.h"
 #include "values/probe.h"
 
 /* Copies that come to less than this cost little beside starting a worker. */
 #define MIN_COPIED_BYTES ((size_t) 64 * 1024)
+
+bool blf_enable_shared_constants = true;
 
 typedef struct Sharing
 {
@@ -31,6 +36,77 @@ static bool
 is_same_constant(const void *a, const void *b)
 {
 	return IsA(a, Const) && ((const Const *) a)->constvalue == ((const Const *) b)->constvalue;
+}
+
+static TargetEntry *
+result_of(PlannerInfo *root, const SubPlan *initplan)
+{
+	return linitial_node(TargetEntry, planner_subplan_get_plan(root, initplan)->targetlist);
+}
+
+static SubPlan *
+add_initplan(PlannerInfo *root, Expr *value)
+{
+	Const *placeholder = makeNullConst(exprType((Node *) value), BLF_CONSTANT_TYPMOD, InvalidOid);
+	Query *query = makeNode(Query);
+	SubLink *link = makeNode(SubLink);
+	List *pending_parameters = root->plan_params;
+	SubPlan *initplan;
+
+	query->commandType = CMD_SELECT;
+	query->jointree = makeFromExpr(NIL, NULL);
+	query->targetList = list_make1(makeTargetEntry((Expr *) placeholder, 1, NULL, false));
+	link->subLinkType = EXPR_SUBLINK;
+	link->subselect = (Node *) query;
+	link->location = -1;
+
+	/* We may be in the midst of planning another subquery, whose parameters these are. */
+	root->plan_params = NIL;
+	SS_process_sublinks(root, (Node *) link, false);
+	root->plan_params = pending_parameters;
+
+	/* Planning copies the query, and would have given a constant another address. */
+	initplan = llast_node(SubPlan, root->init_plans);
+	result_of(root, initplan)->expr = value;
+
+	/* Workers are sent every subplan that is safe for them, needed or not. */
+	initplan->parallel_safe = false;
+	planner_subplan_get_plan(root, initplan)->parallel_safe = false;
+	return initplan;
+}
+
+static SubPlan *
+find_initplan(PlannerInfo *root, Expr *value)
+{
+	ListCell *cell;
+
+	foreach (cell, root->init_plans)
+	{
+		SubPlan *initplan = lfirst(cell);
+
+		if (initplan->firstColType == exprType((Node *) value) &&
+			initplan->firstColTypmod == BLF_CONSTANT_TYPMOD &&
+			is_same_constant(result_of(root, initplan)->expr, value))
+			return initplan;
+	}
+	return NULL;
+}
+
+/* Returns a parameter to stand for the constant, marked with BLF_CONSTANT_TYPMOD. */
+static Param *
+move_to_initplan(PlannerInfo *root, Expr *value)
+{
+	SubPlan *initplan = find_initplan(root, value);
+	Param *parameter = makeNode(Param);
+
+	if (!initplan)
+		initplan = add_initplan(root, value);
+	parameter->paramkind = PARAM_EXEC;
+	parameter->paramid = linitial_int(initplan->setParam);
+	parameter->paramtype = exprType((Node *) value);
+	parameter->paramtypmod = BLF_CONSTANT_TYPMOD;
+	parameter->location = -1;
+	return parameter;
 }
 
 static bool
@@ -58,7 +134,7 @@ replace_filters(Node *node, void *context)
 	node = expression_tree_mutator(node, replace_filters, context);
 	filter = node ? blf_probed_filter(node) : NULL;
 	if (filter && is_large_constant(lfirst(filter), sharing))
-		lfirst(filter) = blf_compute_once(sharing->top, lfirst(filter), is_same_constant);
+		lfirst(filter) = move_to_initplan(sharing->top, lfirst(filter));
 	return node;
 }
 
@@ -68,11 +144,14 @@ blf_share_constants(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 	Sharing sharing = {root, MIN_COPIED_BYTES};
 	ListCell *cell;
 
-	if (entry->rtekind != RTE_RELATION || entry->inh || entry->relkind == RELKIND_FOREIGN_TABLE)
+	if (!blf_enable_shared_constants || entry->rtekind != RTE_RELATION || entry->inh ||
+		entry->relkind == RELKIND_FOREIGN_TABLE)
 		return;
 	if (IS_OTHER_REL(rel))
 		sharing.min_bytes /= Max(1, list_length(root->append_rel_list));
 	else if (rel->partial_pathlist == NIL)
+		return;
+	if (blf_is_managed(root, rel))
 		return;
 	while (sharing.top->parent_root)
 		sharing.top = sharing.top->parent_root;

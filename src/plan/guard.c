@@ -142,6 +142,30 @@ compute_values(ExprState *expression, ExprContext *context, BlfSought *sought)
 	return true;
 }
 
+/*
+ * Reading a PL/pgSQL variable fails if its record is unassigned, lacks the field, or has
+ * changed its type.  A speculative fetch tells us so without the error.
+ */
+static bool
+has_unreadable_parameter(Node *node, void *context)
+{
+	ParamListInfo parameters = context;
+	const Param *wanted = (const Param *) node;
+	ParamExternData workspace;
+	const ParamExternData *found;
+
+	if (!node)
+		return false;
+	if (!IsA(node, Param) || wanted->paramkind != PARAM_EXTERN)
+		return expression_tree_walker(node, has_unreadable_parameter, context);
+	if (!parameters || wanted->paramid > parameters->numParams)
+		return true;
+	found = parameters->paramFetch
+				? parameters->paramFetch(parameters, wanted->paramid, true, &workspace)
+				: &parameters->params[wanted->paramid - 1];
+	return found->ptype != wanted->paramtype;
+}
+
 static bool
 may_find(GuardIndex *index, ExprContext *context)
 {
@@ -151,8 +175,11 @@ may_find(GuardIndex *index, ExprContext *context)
 		return true;
 	for (int i = 0; i < list_length(index->values); i++)
 	{
+		ExprState *value = list_nth(index->values, i);
+
 		columns[i].type = list_nth_oid(index->types, i);
-		if (!compute_values(list_nth(index->values, i), context, &columns[i]))
+		if (has_unreadable_parameter((Node *) value->expr, context->ecxt_param_list_info) ||
+			!compute_values(value, context, &columns[i]))
 			return true;
 	}
 	return blf_lookup_may_find(index->lookup, columns);

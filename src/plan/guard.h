@@ -24,7 +24,8 @@ extern const CustomScanMethods blf_guard_methods;
 
 extern bool blf_enable_guards;
 
-extern void blf_add_guard_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry);
+/* Call this once the relation has all its paths. */
+extern void blf_guard_scans(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry);
 
 extern bool blf_is_guard(const Plan *plan);
 

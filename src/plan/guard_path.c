@@ -2,8 +2,9 @@
  * guard_path.c
  *	  Puts a BloomGuard in place of a sequential scan that a filter index may rule out.
  *
- * Nothing tells us how often the key will be absent, so a guard keeps the cost of its
- * scan.  It thus wins only where that scan would have, and never over a better index.
+ * Nothing tells us how often the key will be absent, so a guard must never be the reason
+ * for a plan.  It offers no path of its own, but takes over one that the server has made,
+ * with its costs.  It thus runs only where that scan would have.
  */
 #include "postgres.h"
 
@@ -19,6 +20,7 @@
 #include "base/compat.h"
 #include "index/lookup.h"
 #include "plan/guard.h"
+#include "plan/managed.h"
 #include "plan/nodes.h"
 
 bool blf_enable_guards = true;
@@ -77,7 +79,10 @@ is_from_initplan(const PlannerInfo *root, const Param *parameter)
 	return false;
 }
 
-/* Might computing it raise an error?  A leakproof function can't, whatever its arguments. */
+/*
+ * Might computing it raise an error?  A leakproof function can't, whatever its arguments.
+ * Whether the query's own parameters can be read is known only when it runs.
+ */
 static bool
 may_fail(Node *node, void *root)
 {
@@ -244,124 +249,69 @@ make_path(const Path *plain)
 	return &path->path;
 }
 
-static Questions
-questions_of(PlannerInfo *root, List *indexes, const Path *plain)
+static bool
+can_guard(PlannerInfo *root, const Path *plain)
 {
-	return find_questions(
-		root, indexes,
-		list_concat_copy(plain->parent->baserestrictinfo,
-						 plain->param_info ? plain->param_info->ppi_clauses : NIL));
+	RelOptInfo *rel = plain->parent;
+	List *indexes = usable_indexes(rel);
+	List *joins = plain->param_info ? plain->param_info->ppi_clauses : NIL;
+
+	return indexes != NIL && blf_is_plain_table(root, rel) &&
+		   find_questions(root, indexes, list_concat_copy(rel->baserestrictinfo, joins)).indexes !=
+			   NIL;
 }
 
-/* Returns the scan that it has replaced, if any. */
-static Path *
-guard_scan(PlannerInfo *root, List *indexes, List *paths)
+/* Returns whether it has replaced any path of the list itself. */
+static bool
+guard_paths(PlannerInfo *root, List *paths)
 {
+	bool has_changed = false;
 	ListCell *cell;
 
 	foreach (cell, paths)
 	{
-		Path *plain = lfirst(cell);
+		Path *path = lfirst(cell);
 
-		if (plain->pathtype == T_SeqScan && questions_of(root, indexes, plain).indexes != NIL)
+		if (IsA(path, AppendPath))
+			guard_paths(root, ((AppendPath *) path)->subpaths);
+		else if (IsA(path, MergeAppendPath))
+			guard_paths(root, ((MergeAppendPath *) path)->subpaths);
+		else if (path->pathtype == T_SeqScan && can_guard(root, path))
 		{
-			lfirst(cell) = make_path(plain);
-			return plain;
+			lfirst(cell) = make_path(path);
+			has_changed = true;
 		}
 	}
-	return NULL;
-}
-
-typedef struct IndexColumn
-{
-	IndexOptInfo *index;
-	int number;
-} IndexColumn;
-
-static bool
-is_index_column(PlannerInfo *root, RelOptInfo *rel, EquivalenceClass *class,
-				EquivalenceMember *member, void *argument)
-{
-	IndexColumn *column = argument;
-
-	return match_index_to_operand((Node *) member->em_expr, column->number, column->index);
+	return has_changed;
 }
 
 static void
-add_join_path(PlannerInfo *root, IndexOptInfo *index, Relids joined)
+guard_relation(PlannerInfo *root, RelOptInfo *rel)
 {
-	RelOptInfo *rel = index->rel;
-	Relids outer = bms_del_members(bms_union(joined, rel->lateral_relids), rel->relids);
-	Path *plain = create_seqscan_path(root, rel, outer, 0);
-
-	/* For a partition, the planner makes this plain scan too, and would prefer it in a tie. */
-	plain->total_cost = Max(plain->startup_cost, plain->total_cost - cpu_operator_cost);
-	if (contain_var_clause((Node *) questions_of(root, list_make1(index), plain).values))
-		add_path(rel, make_path(plain));
+	guard_paths(root, rel->partial_pathlist);
+	if (guard_paths(root, rel->pathlist))
+		set_cheapest(rel);
 }
 
-/* Offers the inner side of a nested loop: for each join condition, and for one to each column. */
-static void
-add_join_paths(PlannerInfo *root, IndexOptInfo *index)
-{
-	RelOptInfo *rel = index->rel;
-	Relids all_joined = NULL;
-
-	for (IndexColumn column = {index, 0}; column.number < index->nkeycolumns; column.number++)
-	{
-		List *conditions = list_copy(rel->joininfo);
-		Relids joined = NULL;
-		ListCell *cell;
-
-		if (rel->has_eclass_joins)
-			conditions = list_concat(
-				conditions, generate_implied_equalities_for_column(
-								root, rel, is_index_column, &column, rel->lateral_referencers));
-		foreach (cell, conditions)
-		{
-			RestrictInfo *condition = lfirst(cell);
-			Comparison comparison;
-
-			if (!join_clause_is_movable_to(condition, rel) ||
-				!match_comparison(root, index, column.number, condition, &comparison))
-				continue;
-			joined = condition->clause_relids;
-			add_join_path(root, index, joined);
-		}
-		all_joined = bms_add_members(all_joined, joined);
-	}
-	if (index->nkeycolumns > 1 && all_joined)
-		add_join_path(root, index, all_joined);
-}
-
+/*
+ * Partitions wait for their topmost parent.  To make its paths, the planner may have to
+ * parameterize their scans, which it can't do to a custom path.
+ */
 void
-blf_add_guard_paths(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
+blf_guard_scans(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 {
-	List *indexes;
-	Path *replaced;
-	bool may_join;
-	ListCell *cell;
-
-	if (!blf_enable_guards || entry->inh)
+	if (!blf_enable_guards || rel->reloptkind != RELOPT_BASEREL)
 		return;
-	indexes = usable_indexes(rel);
-	if (indexes == NIL || !blf_is_heap(entry->relid))
+	guard_relation(root, rel);
+	if (!entry->inh)
 		return;
 
-	/* Without the plain scan, another extension may be keeping rows where the index can't see. */
-	may_join = blf_find_sequential_scan(rel->pathlist) != NULL;
-	replaced = guard_scan(root, indexes, rel->pathlist);
-	guard_scan(root, indexes, rel->partial_pathlist);
-	if (may_join)
+	/* The planner makes a parent's paths afresh from these, and may join them one by one. */
+	for (int i = 1; i < root->simple_rel_array_size; i++)
 	{
-		foreach (cell, indexes)
-			add_join_paths(root, lfirst(cell));
-	}
+		RelOptInfo *part = root->simple_rel_array[i];
 
-	/*
-	 * A join that uses other partitions' indexes must parameterize this one's scan
-	 * too, which the planner can't do to a custom path.  Ties go to the earlier path.
-	 */
-	if (replaced && IS_OTHER_REL(rel))
-		rel->pathlist = lappend(rel->pathlist, replaced);
+		if (part && bms_is_member((int) rel->relid, part->top_parent_relids))
+			guard_relation(root, part);
+	}
 }

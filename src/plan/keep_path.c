@@ -12,6 +12,7 @@
 
 #include "base/compat.h"
 #include "plan/keep.h"
+#include "plan/managed.h"
 #include "values/io.h"
 
 bool blf_enable_bloomkeep = true;
@@ -100,7 +101,7 @@ blf_add_keep_path(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 	CustomPath *path;
 
 	if (!blf_enable_bloomkeep || entry->rtekind != RTE_CTE || !can_be_rescanned(root) ||
-		root->rowMarks != NIL || list_length(rel->pathlist) != 1)
+		root->rowMarks != NIL || list_length(rel->pathlist) != 1 || blf_is_managed(root, rel))
 		return;
 	plain = linitial(rel->pathlist);
 	if (plain->pathtype != T_CteScan || plain->param_info)

@@ -7,6 +7,9 @@
 
 #include "nodes/extensible.h"
 
+/* The names of all our paths and nodes start with this. */
+#define BLF_NODE_PREFIX "Bloom"
+
 extern Expr *blf_without_relabeling(Expr *expression);
 extern bool blf_is_column_of(Expr *expression, Index relid);
 

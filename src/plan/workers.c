@@ -18,8 +18,9 @@
 #include "storage/bufmgr.h"
 
 #include "plan/guard.h"
-#include "plan/handwritten.h"
 #include "plan/workers.h"
+
+bool blf_enable_worker_saving = true;
 
 /* Stands in for a Gather's plan, which other runs may share. */
 typedef struct GatherCopy
@@ -33,16 +34,9 @@ typedef struct GatherCopy
 } GatherCopy;
 
 static bool
-is_handwritten_guard(const Plan *plan)
-{
-	return IsA(plan, Result) && blf_has_handwritten_guard(((Result *) plan)->resconstantqual);
-}
-
-static bool
 has_guard(PlanState *node, void *context)
 {
-	return blf_is_guard(node->plan) || is_handwritten_guard(node->plan) ||
-		   planstate_tree_walker(node, has_guard, context);
+	return blf_is_guard(node->plan) || planstate_tree_walker(node, has_guard, context);
 }
 
 static double pages_to_read(PlanState *node, bool is_sure_to_run, bool *skips);
@@ -112,15 +106,7 @@ pages_to_read(PlanState *node, bool is_sure_to_run, bool *skips)
 		case T_SeqScanState:
 			return pages_of_table(node);
 		case T_ResultState:
-			if (is_sure_to_run && is_handwritten_guard(node->plan))
-			{
-				if (!ExecQual(((ResultState *) node)->resconstantqual, node->ps_ExprContext))
-				{
-					*skips = true;
-					return 0;
-				}
-			}
-			else if (((ResultState *) node)->resconstantqual)
+			if (((ResultState *) node)->resconstantqual)
 				is_sure_to_run = false;
 			return outerPlanState(node) ? pages_to_read(outerPlanState(node), is_sure_to_run, skips)
 										: INFINITY;
@@ -191,5 +177,6 @@ intercept_gathers(PlanState *node, void *context)
 void
 blf_spare_workers(PlanState *top)
 {
-	intercept_gathers(top, NULL);
+	if (blf_enable_worker_saving)
+		intercept_gathers(top, NULL);
 }

@@ -7,6 +7,8 @@
 
 #include "nodes/execnodes.h"
 
+extern bool blf_enable_worker_saving;
+
 /* Call this before the plan runs. */
 extern void blf_spare_workers(PlanState *top);
 

@@ -11,6 +11,7 @@
  */
 #include "postgres.h"
 
+#include "optimizer/pathnode.h"
 #include "optimizer/restrictinfo.h"
 
 #include "skip/am.h"
@@ -23,9 +24,6 @@ recheck_predicate_first(PlannerInfo *root, IndexPath *path)
 	const IndexOptInfo *index = path->indexinfo;
 	List *clauses = NIL;
 	ListCell *cell;
-
-	if (index->indexprs == NIL || path->indexclauses == NIL)
-		return;
 
 	/* Only a clause that we have added has nothing to search by. */
 	if (linitial_node(IndexClause, path->indexclauses)->indexquals == NIL)
@@ -71,29 +69,60 @@ has_skip_index(List *paths)
 	return false;
 }
 
-static void
-reorder_scans(PlannerInfo *root, List *scans)
+/* The parts of a scan's bitmap whose conditions may fail on rows outside their predicates. */
+static List *
+paths_at_risk(Path *scan)
+{
+	List *paths;
+	ListCell *cell;
+
+	if (!IsA(scan, BitmapHeapPath))
+		return NIL;
+	paths = append_index_paths(NIL, ((BitmapHeapPath *) scan)->bitmapqual);
+	if (!has_skip_index(paths))
+		return NIL;
+	foreach (cell, paths)
+	{
+		const IndexPath *path = lfirst(cell);
+
+		if (path->indexinfo->indexprs == NIL || path->indexinfo->indpred == NIL ||
+			path->indexclauses == NIL)
+			paths = foreach_delete_current(paths, cell);
+	}
+	return paths;
+}
+
+/* Returns the scans that it has kept. */
+static List *
+reorder_scans(PlannerInfo *root, List *scans, bool may_reorder)
 {
 	ListCell *scan;
 
 	foreach (scan, scans)
 	{
-		List *paths;
+		List *paths = paths_at_risk(lfirst(scan));
 		ListCell *path;
 
-		if (!IsA(lfirst(scan), BitmapHeapPath))
+		if (paths != NIL && !may_reorder)
+		{
+			scans = foreach_delete_current(scans, scan);
 			continue;
-		paths = append_index_paths(NIL, lfirst_node(BitmapHeapPath, scan)->bitmapqual);
-		if (!has_skip_index(paths))
-			continue;
+		}
 		foreach (path, paths)
 			recheck_predicate_first(root, lfirst(path));
 	}
+	return scans;
 }
 
 void
-blf_recheck_predicates_first(PlannerInfo *root, RelOptInfo *rel)
+blf_recheck_predicates_first(PlannerInfo *root, RelOptInfo *rel, bool may_reorder)
 {
-	reorder_scans(root, rel->pathlist);
-	reorder_scans(root, rel->partial_pathlist);
+	int count = list_length(rel->pathlist);
+
+	rel->pathlist = reorder_scans(root, rel->pathlist, may_reorder);
+	rel->partial_pathlist = reorder_scans(root, rel->partial_pathlist, may_reorder);
+
+	/* The planner may have discarded this scan in favour of one that is now gone. */
+	if (list_length(rel->pathlist) < count)
+		add_path(rel, create_seqscan_path(root, rel, rel->lateral_relids, 0));
 }

@@ -7,7 +7,10 @@
 
 #include "nodes/pathnodes.h"
 
-/* In each bitmap that a skip index has a part in, puts every predicate before its conditions. */
-extern void blf_recheck_predicates_first(PlannerInfo *root, RelOptInfo *rel);
+/*
+ * In each bitmap that a skip index has a part in, puts every predicate before its conditions.
+ * If it may not, a scan that needs this gives way to a sequential scan.
+ */
+extern void blf_recheck_predicates_first(PlannerInfo *root, RelOptInfo *rel, bool may_reorder);
 
 #endif

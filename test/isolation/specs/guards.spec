@@ -20,12 +20,12 @@ session a
 step a_begin { BEGIN; }
 step a_repeatable { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT FROM wanted; }
 step a_serializable { BEGIN ISOLATION LEVEL SERIALIZABLE; }
-step a_explain { SELECT is_guarded('SELECT * FROM wanted JOIN items USING (key) FOR UPDATE'); }
+step a_explain { SELECT is_guarded('SELECT * FROM wanted JOIN items USING (key) WHERE items.key IN (10, 11) FOR UPDATE'); }
 step a_miss { SELECT count(*) FROM items WHERE key = 2; }
 step a_find { SELECT * FROM items WHERE key = 10; }
 step a_insert { INSERT INTO items VALUES (1); }
 step a_update { UPDATE items SET note = note || '!' WHERE key IN (10, 11) RETURNING *; }
-step a_lock { SELECT * FROM wanted JOIN items USING (key) FOR UPDATE; }
+step a_lock { SELECT * FROM wanted JOIN items USING (key) WHERE items.key IN (10, 11) FOR UPDATE; }
 step a_declare { DECLARE later CURSOR FOR SELECT * FROM items WHERE key = 10; }
 step a_fetch { FETCH ALL later; }
 step a_commit { COMMIT; }

@@ -74,6 +74,58 @@ SELECT (n->'Shared Hit Blocks')::int + (n->'Shared Read Blocks')::int < 200 AS r
        n->'Rows Probed' <> '0' AS probed
 FROM nodes(:'long') n WHERE n ? 'Bloom Filters';
 
+-- Nor is a short key that is stored out of line.  It passes, and the join decides.
+CREATE TABLE docs (id integer, url text, padding char(2000));
+ALTER TABLE docs ALTER url SET STORAGE EXTERNAL, ALTER padding SET STORAGE PLAIN;
+INSERT INTO docs SELECT n, repeat(md5((n % 100)::text), 15), CASE WHEN n % 2 = 0 THEN '' END
+FROM generate_series(1, 1000) n;
+CREATE TABLE urls AS SELECT n AS id, repeat(md5(n::text), 15) AS url FROM generate_series(0, 74) n;
+ANALYZE docs, urls;
+CREATE FUNCTION work(query text, filters boolean, OUT rows numeric, OUT buffers integer)
+LANGUAGE sql SET bloomfilter.enable_join_filters = off AS $$
+  SELECT set_config('bloomfilter.enable_join_filters', filters::text, true);
+  SELECT count(*) FROM nodes(query); -- fills the caches
+  SELECT (n->'Actual Rows')::numeric, (n->'Shared Hit Blocks')::int + (n->'Shared Read Blocks')::int
+  FROM nodes(query) n LIMIT 1
+$$;
+SELECT source, filtered.rows::int, filtered.rows = plain.rows AS same_rows,
+       filtered.buffers <= plain.buffers * 1.05 AS reads_no_more
+FROM unnest(ARRAY['docs JOIN urls USING (url)', 'docs JOIN urls USING (url) WHERE docs.id % 50 = 2',
+                  'docs JOIN urls USING (url, id)', 'docs a JOIN docs b USING (url, id)']) source,
+     work('SELECT FROM ' || source, true) filtered, work('SELECT FROM ' || source, false) plain;
+
+-- Probes and conditions take turns by what they cost and remove.
+SELECT format('CREATE TABLE wide AS SELECT n %% 1000 AS status, n %% 100 AS early, %s, n %% 100 AS late
+               FROM generate_series(1, 20000) n', string_agg('text ''v'' AS t' || i, ', ')) AS wide
+FROM generate_series(1, 40) i \gset
+:wide;
+ANALYZE wide;
+SELECT condition, round((n->'Rows Probed')::int / 200.0) AS percent_probed,
+       round((n->'Rows Removed by Bloom Filters')::int / 200.0) AS percent_removed
+FROM unnest(ARRAY['late = s.id AND status < 10', 'late = s.id AND status >= 0',
+                  'early = s.id AND status < 10',
+                  'late = s.id AND status < 100 AND costly(costly(costly(status))) < 50']) condition,
+     nodes('SELECT FROM wide JOIN shops s ON s.id IN (0, 1) AND ' || condition) n
+WHERE n ? 'Bloom Filters';
+
+-- A condition that detoasts comes after even a costly probe.
+CREATE TABLE bodies (body text, LIKE wide);
+ALTER TABLE bodies ALTER body SET STORAGE EXTERNAL;
+INSERT INTO bodies SELECT repeat('x', 3000) || status, * FROM wide LIMIT 1000;
+ANALYZE bodies;
+\set bodies 'SELECT FROM bodies JOIN shops s ON s.id = late AND s.id = s.class * 2 WHERE body LIKE $$%00$$'
+SELECT (work(:'bodies', true)).buffers < (work(:'bodies', false)).buffers / 4 AS reads_less;
+
+-- A late key is not read for rows that a join without a filter is about to drop.
+SELECT n->'Bloom Filters' AS filters, n->'Rows Probed' AS probed
+FROM nodes('SELECT FROM (SELECT late FROM wide JOIN shops x ON x.number = status AND x.id = 1 OFFSET 0) w
+            JOIN generate_series(1, 1) id ON id = late') n WHERE n ? 'Bloom Filters';
+
+-- No condition meets a row that an earlier one rejects, or that lies beyond a limit.
+SELECT count(*) FROM wide JOIN shops s ON s.id = late AND s.class < 50
+WHERE status + 0 + 0 + 0 + 0 <> 7 AND 1000 / (status - 7) + 0 + 0 + 0 + 0 > 500;
+SELECT status FROM wide JOIN shops s ON s.id = late AND s.class < 50 WHERE 10 / (status - 4) < 0 LIMIT 3;
+
 -- A key that the join would not have computed raises no error.
 SELECT count(*) FROM facts f JOIN shops s
 ON f.number = nullif(s.number, 0) AND f.shop = 100 / s.id;
@@ -109,6 +161,10 @@ FROM unnest(ARRAY[
   'SELECT shop ... LIMIT 150000',
   'SELECT shop, row_number() OVER () ...',
   'SELECT shop ... ORDER BY x.id']) source;
+
+-- A join whose table turns out empty stops its scan, even if a filter from above would remove every row.
+\set stops 'SELECT FROM (SELECT shop FROM facts JOIN days d ON d.id = day AND d.class + 0 < 0 OFFSET 0) f JOIN unnest(ARRAY[-1]) n ON n = shop'
+SELECT probes(:'stops'), (work(:'stops', true)).buffers = (work(:'stops', false)).buffers AS reads_no_more;
 
 -- A volatile condition still sees every row.
 CREATE SEQUENCE calls;
@@ -187,6 +243,30 @@ SET parallel_leader_participation = off;
 :parallel;
 SELECT n->'Parallel Aware' AS shared, round((n->'Rows Removed from Scans')::int, -4) AS removed
 FROM nodes(:'parallel') n WHERE n ? 'Bloom Key';
+
+-- A Parallel Hash Join moves rows between processes, so a filter passes it only if all have the same.
+CREATE FUNCTION coin(integer) RETURNS boolean VOLATILE PARALLEL SAFE
+LANGUAGE plpgsql AS 'BEGIN RETURN random() < 0.1; END';
+CREATE FUNCTION some_ids() RETURNS SETOF integer VOLATILE PARALLEL SAFE ROWS 100
+LANGUAGE plpgsql AS 'BEGIN RETURN QUERY SELECT id::int FROM shops WHERE coin(id); END';
+CREATE TABLE shared_shops AS TABLE shops;
+ALTER TABLE shops SET (parallel_workers = 0);
+ANALYZE shared_shops;
+SET parallel_tuple_cost = 0;
+SET join_collapse_limit = 1;
+SET work_mem = '64kB';
+SELECT source, bool_or(n->>'Alias' = 'f' AND n->>'Bloom Filters' LIKE '%shop%') AS passes,
+       count(*) FILTER (WHERE n->>'Node Type' = 'Hash' AND n->'Parallel Aware' = 'true') AS shared_tables,
+       max((n->'Hash Batches')::int) > 1 AS has_batches
+FROM unnest(ARRAY['(SELECT id FROM shops WHERE class < 10)',
+                  '(SELECT s.id FROM shops s JOIN shops t USING (name) WHERE t.class < 10)',
+                  '(SELECT id FROM shops TABLESAMPLE BERNOULLI (10))',
+                  '(SELECT id FROM shops WHERE coin(id))',
+                  '(SELECT DISTINCT ON (class) id FROM shops)',
+                  'some_ids()',
+                  '(SELECT id FROM shared_shops WHERE coin(id))']) WITH ORDINALITY sources (source, place),
+     nodes(format('SELECT count(*) FROM early f JOIN tenth USING (id) JOIN %s s (id) ON s.id = shop', source)) n
+GROUP BY place, source ORDER BY place;
 
 SET client_min_messages = warning;
 DROP SCHEMA joins CASCADE;

@@ -9,6 +9,35 @@ joins_race() {
 	report_speedup "$1" "$(median on)" ms "$(median off)" "$2"
 }
 
+# Keys that are costly to read, in tables of which a cheap condition keeps few rows.
+joins_costly_keys() {
+	local star="SELECT count(*) FROM wide JOIN quarters a ON a.id = k1 JOIN quarters b ON b.id = k2
+		JOIN quarters c ON c.id = k3 JOIN quarters d ON d.id = k4
+		WHERE a.quarter < 3 AND b.quarter < 3 AND c.quarter < 3 AND d.quarter < 3"
+	local toasted='SELECT count(*) FROM docs JOIN urls USING (url) WHERE quarter < 3'
+
+	sql >/dev/null <<-END
+		SELECT format('CREATE TABLE wide AS SELECT n %% 1000 AS status, %s, n %% 100 AS k1,
+			n / 3 %% 100 AS k2, n / 7 %% 100 AS k3, n / 11 %% 100 AS k4
+			FROM generate_series(1, $(scaled 500000)) n', string_agg('(n % 7)::text AS t' || i, ', '))
+		FROM generate_series(1, 40) i \\gexec
+		CREATE TABLE quarters AS SELECT id, id % 4 AS quarter FROM generate_series(0, 99) id;
+		CREATE TABLE urls AS SELECT repeat(md5(id::text), 15) AS url, quarter FROM quarters;
+		CREATE TABLE docs (status integer, url text, padding char(1900));
+		ALTER TABLE docs ALTER url SET STORAGE EXTERNAL, ALTER padding SET STORAGE PLAIN;
+		INSERT INTO docs SELECT n % 1000, repeat(md5((n % 100)::text), 15), ''
+		FROM generate_series(1, $(scaled 30000)) n;
+		VACUUM (FREEZE, ANALYZE) wide, quarters, urls, docs;
+	END
+
+	heading 'Joins on keys that are costly to read, with join filters against without'
+	joins_race 'four keys after 40 columns of text' '>= 0.87' "$1" "$star"
+	joins_race '  and a condition that keeps 0.5%' '>= 0.87' "$1" "$star AND status < 5"
+	joins_race 'a key that is stored out of line' '>= 0.87' "$1" "$toasted"
+	joins_race '  and a condition that keeps 1%' '>= 0.87' "$1" "$toasted AND status < 10"
+	sql --command='DROP TABLE wide, quarters, urls, docs'
+}
+
 bench_joins_once() {
 	local facts serial="$default_settings; SET max_parallel_workers_per_gather = 0"
 	local join='SELECT count(*), sum(amount) FROM facts f JOIN'
@@ -46,4 +75,6 @@ bench_joins_once() {
 	joins_race '0.5% match, picked from a large table' '' "$default_settings" \
 		"$join classes w USING (id) WHERE w.class < 20"
 	sql --command='DROP TABLE facts, one_in_10, one_in_200, shops, items, days, classes'
+
+	joins_costly_keys "$serial"
 }

@@ -161,3 +161,13 @@ blf_bounded_sift(const BlfFilter *filter, uint64_t *hashes, uint16_t *rows, size
 	first.hashes = FIRST_CELLS;
 	return sift(whole, cells, hashes, rows, sift(first, cells, hashes, rows, count));
 }
+
+bool
+blf_bounded_test(const BlfFilter *filter, uint64_t hash)
+{
+	BlfGeometry geometry = blf_default_geometry(filter->layers->geometry.blocks, 1);
+
+	assert(blf_has_default_table(filter, 1));
+	return blf_block_count(&geometry, filter->layers->cells + blf_block_offset(&geometry, hash),
+						   hash) > 0;
+}

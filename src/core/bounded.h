@@ -63,4 +63,7 @@ extern const BlfFilter *blf_bounded_finish(BlfBounded *build);
 extern size_t blf_bounded_sift(const BlfFilter *filter, uint64_t *hashes, uint16_t *rows,
 							   size_t count);
 
+/* The same for one hash. */
+extern bool blf_bounded_test(const BlfFilter *filter, uint64_t hash);
+
 #endif

@@ -34,7 +34,7 @@ typedef struct Pool
 	Size bytes;
 	bool is_table;
 
-	/* Set if a process was not connected, and so passed its rows on unseen. */
+	/* Set if a process was not connected or gave up, and so passed rows on unseen. */
 	bool lacks_keys;
 
 	Size max_bytes; /* the leader's, since all tables must be of one size */
@@ -46,6 +46,7 @@ typedef struct Build
 {
 	BlfBounded keys;
 	const BlfFilter *filter; /* NULL until it is complete */
+	int toasted_keys_left;	 /* negative once it has given up */
 	BlfReservation reservation;
 	Size reserved_for_bytes;
 	int reserved_for_batches;
@@ -100,6 +101,7 @@ start_build(BuildState *state)
 
 	blf_bounded_init(&build->keys, state->pool ? state->pool->max_bytes : max_filter_bytes(),
 					 intVal(list_nth(plan, BLF_BUILD_EXPECTED_KEYS)), blf_arena(context));
+	build->toasted_keys_left = intVal(list_nth(plan, BLF_BUILD_MAX_TOASTED));
 	build->on_deletion = (MemoryContextCallback){.func = forget_build, .arg = state};
 	MemoryContextRegisterResetCallback(context, &build->on_deletion);
 	state->build = build;
@@ -139,6 +141,9 @@ add_row(BuildState *state, TupleTableSlot *row)
 
 		if (isnull)
 			return;
+		if (lfirst_oid(type) == TEXTOID && blf_join_text_is_toasted(value) &&
+			--state->build->toasted_keys_left < 0)
+			return;
 		hash = blf_hash_join_key(value, lfirst_oid(type), hash);
 	}
 	blf_bounded_add(&state->build->keys, hash);
@@ -150,6 +155,7 @@ finish_build(BuildState *state)
 {
 	Build *build = state->build;
 
+	blf_bounded_add(&build->keys, BLF_UNREAD_KEY);
 	build->filter = blf_bounded_finish(&build->keys);
 	blf_count_build(state, blf_bounded_bytes(&build->keys));
 }
@@ -201,7 +207,7 @@ next_row(CustomScanState *base)
 	BuildState *state = (BuildState *) base;
 	TupleTableSlot *row = ExecProcNode(outerPlanState(base));
 
-	if (unlikely(!state->parent))
+	if (unlikely(!state->parent || (state->build && state->build->toasted_keys_left < 0)))
 	{
 		if (state->pool)
 			state->pool->lacks_keys = true;

@@ -16,7 +16,8 @@ enum
 {
 	BLF_BUILD_NUMBER,
 	BLF_BUILD_EXPECTED_KEYS, /* an integer, since workers are sent estimates rounded */
-	BLF_BUILD_KEY_TYPES
+	BLF_BUILD_KEY_TYPES,
+	BLF_BUILD_MAX_TOASTED /* with more keys to detoast than this, a process gives up */
 };
 
 extern const CustomScanMethods blf_build_methods;

@@ -13,6 +13,7 @@
 #include "miscadmin.h"
 #include "parser/parsetree.h"
 
+#include "join/build.h"
 #include "join/descent.h"
 #include "join/probe.h"
 #include "plan/nodes.h"
@@ -65,20 +66,41 @@ can_pass_join(const BlfDescent *descent, const Join *join)
 		   blf_has_no_effects(descent, join->joinqual);
 }
 
+/*
+ * A Parallel Hash Join with several batches hands rows from one process to another.  A
+ * row that one process's filter rules out could then have matched in another's table.
+ */
+static bool
+can_pass_hash_join(const BlfDescent *descent, const HashJoin *join)
+{
+	return can_pass_join(descent, &join->join) && blf_has_no_effects(descent, join->hashclauses) &&
+		   (!join->join.plan.parallel_aware || descent->is_same_everywhere);
+}
+
+/* The rows that a join with a filter would drop are mostly gone before another probe sees them. */
+static double
+share_passed(const Plan *plan)
+{
+	if (!innerPlan(plan) ||
+		(IsA(plan, HashJoin) && blf_build_number(outerPlan(innerPlan(plan))) > 0))
+		return 1;
+	return Min(plan->plan_rows / Max(outerPlan(plan)->plan_rows, 1), 1);
+}
+
 static List *
-scan_target(const BlfDescent *descent, Plan **scan, List *columns)
+scan_target(const BlfDescent *descent, Plan **scan, List *columns, double reach)
 {
 	Index relid = ((Scan *) *scan)->scanrelid;
 	BlfTarget *target = palloc(sizeof(BlfTarget));
 
-	*target = (BlfTarget){scan, trace_columns(*scan, columns, relid)};
+	*target = (BlfTarget){scan, trace_columns(*scan, columns, relid), reach};
 	if (target->columns == NIL || !blf_is_heap(rt_fetch(relid, descent->range_table)->relid))
 		return NIL;
 	return list_make1(target);
 }
 
 static List *
-descend(const BlfDescent *descent, Plan **pointer, List *columns)
+descend(const BlfDescent *descent, Plan **pointer, List *columns, double reach)
 {
 	Plan *plan = *pointer;
 	List *targets = NIL;
@@ -90,7 +112,7 @@ descend(const BlfDescent *descent, Plan **pointer, List *columns)
 
 	/* A scan can check its conditions before it probes. */
 	if (IsA(plan, SeqScan) || blf_is_probe_scan(plan))
-		return scan_target(descent, pointer, columns);
+		return scan_target(descent, pointer, columns, reach);
 	if (!blf_has_no_effects(descent, plan->qual))
 		return NIL;
 
@@ -102,14 +124,14 @@ descend(const BlfDescent *descent, Plan **pointer, List *columns)
 	{
 		case T_Append:
 			foreach (cell, ((Append *) plan)->appendplans)
-				targets = list_concat(targets, descend(descent, (Plan **) &lfirst(cell), columns));
+				targets =
+					list_concat(targets, descend(descent, (Plan **) &lfirst(cell), columns, reach));
 			return targets;
 		case T_SubqueryScan:
 			return descend(descent, &((SubqueryScan *) plan)->subplan,
-						   trace_columns(plan, columns, ((Scan *) plan)->scanrelid));
+						   trace_columns(plan, columns, ((Scan *) plan)->scanrelid), reach);
 		case T_HashJoin:
-			if (!can_pass_join(descent, (Join *) plan) ||
-				!blf_has_no_effects(descent, ((HashJoin *) plan)->hashclauses))
+			if (!can_pass_hash_join(descent, (HashJoin *) plan))
 				return NIL;
 			break;
 		case T_NestLoop:
@@ -122,11 +144,12 @@ descend(const BlfDescent *descent, Plan **pointer, List *columns)
 		default:
 			return NIL;
 	}
-	return descend(descent, &plan->lefttree, trace_columns(plan, columns, OUTER_VAR));
+	return descend(descent, &plan->lefttree, trace_columns(plan, columns, OUTER_VAR),
+				   reach * share_passed(plan));
 }
 
 List *
 blf_find_targets(const BlfDescent *descent, Plan **child, List *keys)
 {
-	return descend(descent, child, as_columns(keys, OUTER_VAR));
+	return descend(descent, child, as_columns(keys, OUTER_VAR), 1);
 }

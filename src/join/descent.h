@@ -12,6 +12,9 @@ typedef struct BlfDescent
 	List *range_table;
 	bool has_volatile_calls; /* anywhere in the statement */
 	bool has_barrier;		 /* is any of its subqueries a security barrier? */
+
+	/* Is the filter of the join at hand the same in all processes that run it? */
+	bool is_same_everywhere;
 } BlfDescent;
 
 /* A heap scan, by the pointer that its parent has, and some columns of its table. */
@@ -19,6 +22,7 @@ typedef struct BlfTarget
 {
 	Plan **scan;
 	List *columns;
+	double reach; /* the share of its rows that joins without a filter are expected to pass up */
 } BlfTarget;
 
 /*

@@ -19,6 +19,13 @@
 #include "join/rewrite.h"
 #include "plan/hooks.h"
 
+/* A filter on its way down to its scans. */
+typedef struct Connection
+{
+	PlanState *build;
+	List *hashes; /* of the joins that it has passed */
+} Connection;
+
 static bool enable_join_filters = false;
 
 static planner_hook_type previous_planner_hook;
@@ -55,11 +62,16 @@ plan_query(BLF_PLAN_PARAMETERS)
 }
 
 static bool
-connect_probes(PlanState *node, void *build)
+connect_probes(PlanState *node, void *context)
 {
+	Connection below = *(Connection *) context;
+	HashState *hash = blf_hash_node_of(node);
+
 	if (blf_is_probe_scan(node->plan))
-		blf_connect_probe(node, build);
-	return planstate_tree_walker(node, connect_probes, build);
+		blf_connect_probe(node, below.build, below.hashes);
+	if (hash)
+		below.hashes = lappend(list_copy(below.hashes), hash);
+	return planstate_tree_walker(node, connect_probes, &below);
 }
 
 static bool
@@ -70,7 +82,7 @@ connect_filters(PlanState *node, void *context)
 	if (hash && blf_build_number(outerPlanState(hash)->plan) > 0)
 	{
 		blf_connect_build(outerPlanState(hash), hash);
-		connect_probes(outerPlanState(node), outerPlanState(hash));
+		connect_probes(outerPlanState(node), &(Connection){outerPlanState(hash), NIL});
 	}
 	return planstate_tree_walker(node, connect_filters, context);
 }

@@ -7,8 +7,8 @@
  *
  * - A Hash node reads its child to the end, once for each table, and only while
  *   HashState.hashtable is that table.  It evaluates its first key for every row.
- * - A rescan that does not keep the table deletes its hashCxt before the outer side
- *   runs again.
+ * - A rescan that does not keep the table deletes its hashCxt, and clears that
+ *   pointer, before the outer side runs again.
  * - A process that adds rows to a shared table reads its last one before it arrives
  *   at the build barrier.  One that comes later never runs its Hash node's child.
  * - A shared table's allowance is for all processes together while it has one batch.
@@ -26,6 +26,12 @@ HashState *
 blf_hash_node_of(PlanState *node)
 {
 	return IsA(node, HashJoinState) ? castNode(HashState, innerPlanState(node)) : NULL;
+}
+
+bool
+blf_has_hash_table(HashState *hash)
+{
+	return hash->hashtable != NULL;
 }
 
 MemoryContext

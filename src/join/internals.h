@@ -18,6 +18,9 @@ typedef struct BlfReservation
 /* The join's Hash node, if the node is a hash join.  Otherwise NULL. */
 extern HashState *blf_hash_node_of(PlanState *node);
 
+/* While it has none, a join may be reading its first outer row, to see if it needs one. */
+extern bool blf_has_hash_table(HashState *hash);
+
 /* A context that is deleted with the current hash table, and lives as long as it does. */
 extern MemoryContext blf_hash_table_context(HashState *hash);
 

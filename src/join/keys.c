@@ -55,6 +55,15 @@ blf_join_filter_serves(Oid equality, Oid collation)
 	}
 }
 
+bool
+blf_join_text_is_toasted(Datum key)
+{
+	Pointer value = DatumGetPointer(key);
+
+	return (VARATT_IS_EXTERNAL(value) || VARATT_IS_COMPRESSED(value)) &&
+		   toast_raw_datum_size(key) - VARHDRSZ <= MAX_TEXT_BYTES;
+}
+
 uint64
 blf_hash_join_text(Datum key, uint64 seed)
 {

@@ -17,6 +17,12 @@
 /* Is the operator strict, and true only of keys to which blf_hash_join_key() gives one hash? */
 extern bool blf_join_filter_serves(Oid equality, Oid collation);
 
+/* Every filter has this hash.  It stands for a key that a scan would have to detoast. */
+#define BLF_UNREAD_KEY UINT64CONST(0x9E3779B97F4A7C15)
+
+/* Would blf_hash_join_text() have to fetch or decompress it? */
+extern bool blf_join_text_is_toasted(Datum key);
+
 /* Of long text, only the length is hashed. */
 extern uint64 blf_hash_join_text(Datum key, uint64 seed);
 
@@ -41,6 +47,15 @@ blf_hash_join_key(Datum key, Oid type, uint64 seed)
 			Assert(type == TEXTOID);
 			return blf_hash_join_text(key, seed);
 	}
+}
+
+/* For the probing side.  To detoast a key would cost as much as the join spends on its row. */
+BLF_SPECIALIZED uint64
+blf_hash_probed_key(Datum key, Oid type, uint64 seed)
+{
+	if (seed == BLF_UNREAD_KEY || (type == TEXTOID && blf_join_text_is_toasted(key)))
+		return BLF_UNREAD_KEY;
+	return blf_hash_join_key(key, type, seed);
 }
 
 #endif

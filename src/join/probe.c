@@ -2,9 +2,10 @@
  * probe.c
  *	  Runs a BloomProbe.
  *
- * As the scan reaches a page, it puts the visible rows through each filter that is
- * ready, and hands on those that remain.  A join may ask for a row before it builds
- * its table, so a filter that is not ready lets everything pass.
+ * As the scan reaches a page, it puts the visible rows through the filters that come
+ * first.  Those that remain meet the conditions and the other filters one by one.  A
+ * join may ask for a row before it builds its table, so a filter that is not ready
+ * lets everything pass.
  */
 #include "postgres.h"
 
@@ -15,68 +16,31 @@
 #include "join/build.h"
 #include "join/internals.h"
 #include "join/keys.h"
+#include "join/order.h"
 #include "join/probe.h"
 #include "plan/nodes.h"
 #include "plan/pages.h"
 
-/*
- * A probe costs about a fifth of what the least further work on a row does.  So a
- * filter that passes more of a sample than this takes a rest.  Later parts of a table
- * often differ, so it is tried again, and rests twice as long each time that it fails.
- */
-#define SAMPLE_ROWS 4096
-#define MAX_PASS_RATE 0.8
-#define MAX_REST_ROWS (32 * SAMPLE_ROWS)
-
-typedef struct Probe
-{
-	int number;
-	List *columns;
-	List *key_types;
-	PlanState *build; /* NULL until it is connected */
-
-	int sampled;
-	int passed;
-	double pass_rate; /* of the last sample */
-	int rest_length;
-	int rows_to_rest;
-} Probe;
-
 typedef struct ProbeState
 {
 	CustomScanState base;
-	List *probes; /* those that pass the fewest rows come first */
-	bool conditions_first;
+	BlfOrder order;
 
 	/* The rows of the current page that no filter has ruled out. */
 	OffsetNumber rows[MaxHeapTuplesPerPage];
 	int count;
 	int next;
+	bool page_was_probed;
 	HeapTupleData tuple;
 } ProbeState;
 
 static void
 begin_scan(CustomScanState *base, EState *executor, int flags)
 {
-	ProbeState *state = (ProbeState *) base;
-	CustomScan *plan = (CustomScan *) base->ss.ps.plan;
-	ListCell *cell;
-
 	Assert(!(flags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)));
 	blf_begin_page_scan(base);
 	ExecAssignScanProjectionInfo(&base->ss);
-	base->ss.ps.qual = ExecInitQual(plan->scan.plan.qual, &base->ss.ps);
-
-	state->conditions_first = intVal(list_nth(plan->custom_private, BLF_PROBE_CONDITIONS_FIRST));
-	foreach (cell, (List *) list_nth(plan->custom_private, BLF_PROBE_FILTERS))
-	{
-		Probe *probe = palloc0(sizeof(Probe));
-
-		probe->number = intVal(list_nth(lfirst(cell), BLF_PROBE_NUMBER));
-		probe->columns = list_nth(lfirst(cell), BLF_PROBE_COLUMNS);
-		probe->key_types = list_nth(lfirst(cell), BLF_PROBE_KEY_TYPES);
-		state->probes = lappend(state->probes, probe);
-	}
+	blf_begin_order(&((ProbeState *) base)->order, base);
 }
 
 /* Mixes a column into the rows' hashes, drops those where it is NULL, and counts the rest. */
@@ -95,7 +59,7 @@ hash_column_as(Oid type, HeapScanDesc scan, AttrNumber column, OffsetNumber *res
 
 		if (isnull)
 			continue;
-		hashes[kept] = blf_hash_join_key(key, type, hashes[i]);
+		hashes[kept] = blf_hash_probed_key(key, type, hashes[i]);
 		rows[kept++] = rows[i];
 	}
 	return kept;
@@ -113,7 +77,7 @@ hash_column(Oid type, HeapScanDesc scan, AttrNumber column, OffsetNumber *rows, 
 }
 
 static int
-keep_matches(const Probe *probe, const BlfFilter *filter, HeapScanDesc scan, OffsetNumber *rows,
+keep_matches(const BlfStep *probe, const BlfFilter *filter, HeapScanDesc scan, OffsetNumber *rows,
 			 int count)
 {
 	uint64 hashes[MaxHeapTuplesPerPage];
@@ -129,63 +93,117 @@ keep_matches(const Probe *probe, const BlfFilter *filter, HeapScanDesc scan, Off
 	return (int) blf_bounded_sift(filter, hashes, rows, count);
 }
 
-/* Returns whether the sample is complete. */
 static bool
-take_sample(Probe *probe, int sampled, int passed)
+row_matches(const BlfStep *probe, const BlfFilter *filter, TupleTableSlot *slot)
 {
-	probe->sampled += sampled;
-	probe->passed += passed;
-	if (probe->sampled < SAMPLE_ROWS)
-		return false;
-	probe->pass_rate = (double) probe->passed / probe->sampled;
-	if (probe->pass_rate > MAX_PASS_RATE)
-		probe->rest_length = Min(Max(2 * probe->rest_length, SAMPLE_ROWS), MAX_REST_ROWS);
-	else
-		probe->rest_length = 0;
-	probe->rows_to_rest = probe->rest_length;
-	probe->sampled = probe->passed = 0;
-	return true;
+	uint64 hash = 0;
+	ListCell *column;
+	ListCell *type;
+
+	forboth (column, probe->columns, type, probe->key_types)
+	{
+		bool isnull;
+		Datum key = slot_getattr(slot, lfirst_int(column), &isnull);
+
+		if (isnull)
+			return false;
+		hash = blf_hash_probed_key(key, lfirst_oid(type), hash);
+	}
+	return blf_bounded_test(filter, hash);
 }
 
-static int
-compare_pass_rates(const ListCell *a, const ListCell *b)
+/*
+ * A join further down may read one row, find its own table empty, and read no more.  If
+ * a filter kept rows from it until then, the scan would go on where a plain one stops.
+ */
+static const BlfFilter *
+filter_of(const BlfStep *probe)
 {
-	double rate_a = ((const Probe *) lfirst(a))->pass_rate;
-	double rate_b = ((const Probe *) lfirst(b))->pass_rate;
-
-	return (rate_a > rate_b) - (rate_a < rate_b);
-}
-
-/* Moves the rows that pass every filter to the front, and counts them. */
-static int
-apply_filters(ProbeState *state, HeapScanDesc scan, OffsetNumber *rows, int count)
-{
-	bool rates_changed = false;
-	int probed = 0;
 	ListCell *cell;
 
-	foreach (cell, state->probes)
+	foreach (cell, probe->hashes_between)
 	{
-		Probe *probe = lfirst(cell);
-		const BlfFilter *filter;
-		int kept;
-
-		if (probe->rows_to_rest > 0)
-			probe->rows_to_rest -= count;
-		else if (probe->build && (filter = blf_built_filter(probe->build)) != NULL)
-		{
-			kept = keep_matches(probe, filter, scan, rows, count);
-			blf_count_removed(probe->build, count - kept);
-			blf_count_removed(state, count - kept);
-			rates_changed |= take_sample(probe, count, kept);
-			probed = Max(probed, count);
-			count = kept;
-		}
+		if (!blf_has_hash_table(lfirst(cell)))
+			return NULL;
 	}
-	blf_count_probed(state, probed);
-	if (rates_changed)
-		list_sort(state->probes, compare_pass_rates);
-	return count;
+	return probe->build ? blf_built_filter(probe->build) : NULL;
+}
+
+static void
+count_probes(ProbeState *state, BlfStep *probe, int probed, int passed)
+{
+	probe->sampled += probed;
+	probe->passed += passed;
+	blf_count_removed(probe->build, probed - passed);
+	blf_count_removed(state, probed - passed);
+}
+
+static void
+probe_page(ProbeState *state, HeapScanDesc scan)
+{
+	ListCell *cell;
+
+	state->page_was_probed = false;
+	foreach (cell, state->order.page_steps)
+	{
+		BlfStep *probe = lfirst(cell);
+		const BlfFilter *filter = filter_of(probe);
+		int count = state->count;
+
+		if (!filter)
+			continue;
+		if (!state->page_was_probed)
+			blf_count_probed(state, count);
+		state->page_was_probed = true;
+		state->count = keep_matches(probe, filter, scan, state->rows, count);
+		count_probes(state, probe, count, state->count);
+	}
+}
+
+static pg_noinline bool
+probe_row(ProbeState *state, BlfStep *probe, bool *was_probed)
+{
+	const BlfFilter *filter = filter_of(probe);
+	bool passes;
+
+	if (!filter)
+		return true;
+	if (!*was_probed)
+		blf_count_probed(state, 1);
+	*was_probed = true;
+	passes = row_matches(probe, filter, state->base.ss.ss_ScanTupleSlot);
+	count_probes(state, probe, 1, passes);
+	return passes;
+}
+
+BLF_SPECIALIZED bool
+passes_steps(ProbeState *state, List *steps, TupleTableSlot *slot)
+{
+	ExprContext *context = state->base.ss.ps.ps_ExprContext;
+	bool was_probed = state->page_was_probed;
+	ListCell *cell;
+
+	ResetExprContext(context);
+	context->ecxt_scantuple = slot;
+	foreach (cell, steps)
+	{
+		BlfStep *step = lfirst(cell);
+
+		if (!step->conditions)
+		{
+			if (!probe_row(state, step, &was_probed))
+				return false;
+			continue;
+		}
+		step->sampled++;
+		if (!ExecQual(step->conditions, context))
+		{
+			InstrCountFiltered1(state, 1);
+			return false;
+		}
+		step->passed++;
+	}
+	return true;
 }
 
 static pg_noinline bool
@@ -197,8 +215,8 @@ read_page(ProbeState *state, HeapScanDesc scan)
 		return false;
 	state->count = blf_finish_page(scan);
 	memcpy(state->rows, scan->rs_vistuples, state->count * sizeof(OffsetNumber));
-	if (!state->conditions_first)
-		state->count = apply_filters(state, scan, state->rows, state->count);
+	blf_review_order(&state->order, scan);
+	probe_page(state, scan);
 	return true;
 }
 
@@ -224,39 +242,35 @@ next_filtered_row(ProbeState *state)
 
 	for (;;)
 	{
-		OffsetNumber row;
-
 		while (state->next == state->count)
 		{
 			if (!read_page(state, scan))
 				return ExecClearTuple(slot);
 		}
-		row = state->rows[state->next++];
-		store_row(state, scan, row);
-
-		ResetExprContext(node->ps_ExprContext);
-		node->ps_ExprContext->ecxt_scantuple = slot;
-		if (!ExecQual(node->qual, node->ps_ExprContext))
-			InstrCountFiltered1(node, 1);
-		else if (!state->conditions_first || apply_filters(state, scan, &row, 1) > 0)
+		store_row(state, scan, state->rows[state->next++]);
+		if (passes_steps(state, state->order.row_steps, slot))
 			return node->ps_ProjInfo ? ExecProject(node->ps_ProjInfo) : slot;
 	}
+}
+
+static bool
+meets_conditions(ScanState *node, TupleTableSlot *slot)
+{
+	ProbeState *state = (ProbeState *) node;
+
+	return passes_steps(state, state->order.conditions, slot);
 }
 
 static TupleTableSlot *
 fetch_unfiltered(ScanState *node)
 {
+	TableScanDesc scan = &blf_page_scan((CustomScanState *) node)->rs_base;
 	TupleTableSlot *slot = node->ss_ScanTupleSlot;
 
-	table_scan_getnextslot(&blf_page_scan((CustomScanState *) node)->rs_base, ForwardScanDirection,
-						   slot);
+	while (table_scan_getnextslot(scan, ForwardScanDirection, slot) &&
+		   !meets_conditions(node, slot))
+		CHECK_FOR_INTERRUPTS();
 	return slot;
-}
-
-static bool
-recheck_nothing(ScanState *node, TupleTableSlot *slot)
-{
-	return true;
 }
 
 /* The recheck of a locked row reads no pages, and only an ordinary snapshot lists their rows. */
@@ -266,7 +280,7 @@ next_row(CustomScanState *node)
 	EState *executor = node->ss.ps.state;
 
 	if (unlikely(executor->es_epq_active || !blf_scan_lists_rows(blf_page_scan(node))))
-		return ExecScan(&node->ss, fetch_unfiltered, recheck_nothing);
+		return ExecScan(&node->ss, fetch_unfiltered, meets_conditions);
 	return next_filtered_row((ProbeState *) node);
 }
 
@@ -286,16 +300,18 @@ blf_is_probe_scan(const Plan *plan)
 }
 
 void
-blf_connect_probe(PlanState *scan, PlanState *build)
+blf_connect_probe(PlanState *scan, PlanState *build, List *hashes_between)
 {
 	ListCell *cell;
 
-	foreach (cell, ((ProbeState *) scan)->probes)
+	foreach (cell, ((ProbeState *) scan)->order.probes)
 	{
-		Probe *probe = lfirst(cell);
+		BlfStep *probe = lfirst(cell);
 
-		if (probe->number == blf_build_number(build->plan))
-			probe->build = build;
+		if (probe->number != blf_build_number(build->plan))
+			continue;
+		probe->build = build;
+		probe->hashes_between = hashes_between;
 	}
 }
 

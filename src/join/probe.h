@@ -20,14 +20,18 @@ enum
 {
 	BLF_PROBE_NUMBER,
 	BLF_PROBE_COLUMNS,
-	BLF_PROBE_KEY_TYPES
+	BLF_PROBE_KEY_TYPES,
+	BLF_PROBE_REACH /* as in BlfTarget, in percent */
 };
 
 extern const CustomScanMethods blf_probe_methods;
 
 extern bool blf_is_probe_scan(const Plan *plan);
 
-/* Does nothing unless the scan's plan names the filter of this BloomBuild. */
-extern void blf_connect_probe(PlanState *scan, PlanState *build);
+/*
+ * Does nothing unless the scan's plan names the filter of this BloomBuild.  The list
+ * has the HashState of each join between the scan and the filter's own.
+ */
+extern void blf_connect_probe(PlanState *scan, PlanState *build, List *hashes_between);
 
 #endif

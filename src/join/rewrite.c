@@ -17,6 +17,7 @@
 #include "join/descent.h"
 #include "join/keys.h"
 #include "join/probe.h"
+#include "join/repeatable.h"
 #include "join/rewrite.h"
 #include "plan/nodes.h"
 
@@ -25,6 +26,9 @@
 
 /* Adding a key takes about half the time that dropping a row saves. */
 #define MAX_KEYS_PER_ROW 2
+
+/* Detoasting a key takes about as long as joining ten rows, and may add a tenth to the whole. */
+#define ROWS_PER_TOASTED_KEY 100
 
 typedef struct Rewrite
 {
@@ -55,6 +59,45 @@ survey_all(Rewrite *rewrite, List *plans, bool may_change)
 		survey(rewrite, lfirst(cell), may_change);
 }
 
+/*
+ * These only ask the plans below them for rows.  A custom or foreign scan is not among
+ * them, since its extension may count on the plans that it has put there.
+ */
+static bool
+allows_changes_below(const Plan *plan)
+{
+	switch (nodeTag(plan))
+	{
+		case T_Agg:
+		case T_Append:
+		case T_Gather:
+		case T_GatherMerge:
+		case T_Group:
+		case T_Hash:
+		case T_HashJoin:
+		case T_IncrementalSort:
+		case T_Limit:
+		case T_LockRows:
+		case T_Material:
+		case T_Memoize:
+		case T_MergeAppend:
+		case T_MergeJoin:
+		case T_ModifyTable:
+		case T_NestLoop:
+		case T_ProjectSet:
+		case T_RecursiveUnion:
+		case T_Result:
+		case T_SetOp:
+		case T_Sort:
+		case T_SubqueryScan:
+		case T_Unique:
+		case T_WindowAgg:
+			return true;
+		default:
+			return false;
+	}
+}
+
 /* Lists the hash joins, and finds the highest number that a node has. */
 static void
 survey(Rewrite *rewrite, Plan *plan, bool may_change)
@@ -63,6 +106,7 @@ survey(Rewrite *rewrite, Plan *plan, bool may_change)
 		return;
 	check_stack_depth();
 	rewrite->last_node_id = Max(rewrite->last_node_id, plan->plan_node_id);
+	may_change = may_change && allows_changes_below(plan);
 
 	switch (nodeTag(plan))
 	{
@@ -82,12 +126,7 @@ survey(Rewrite *rewrite, Plan *plan, bool may_change)
 			survey(rewrite, ((SubqueryScan *) plan)->subplan, may_change);
 			break;
 		case T_CustomScan:
-			/* Another extension may count on the plans that it has put below its node. */
-			may_change = false;
 			survey_all(rewrite, ((CustomScan *) plan)->custom_plans, may_change);
-			break;
-		case T_ForeignScan:
-			may_change = false;
 			break;
 		default:
 			break;
@@ -140,7 +179,7 @@ choose_keys(const Rewrite *rewrite, HashJoin *join)
 
 /* It returns its child's rows as a Hash does, and so starts as a copy of that. */
 static void
-insert_build(Rewrite *rewrite, Plan *hash, const Keys *keys)
+insert_build(Rewrite *rewrite, Plan *hash, const Keys *keys, double probed_rows)
 {
 	CustomScan *build = makeNode(CustomScan);
 	Plan *plan = &build->scan.plan;
@@ -155,8 +194,9 @@ insert_build(Rewrite *rewrite, Plan *hash, const Keys *keys)
 	plan->extParam = bms_copy(hash->allParam);
 	plan->allParam = bms_copy(hash->allParam);
 	build->custom_exprs = keys->inner;
-	build->custom_private = list_make3(makeInteger(rewrite->last_filter),
-									   makeInteger((int) Min(rows, INT_MAX)), keys->inner_types);
+	build->custom_private = list_make4(
+		makeInteger(rewrite->last_filter), makeInteger((int) Min(rows, INT_MAX)), keys->inner_types,
+		makeInteger((int) Min(probed_rows / ROWS_PER_TOASTED_KEY, INT_MAX)));
 	build->methods = &blf_build_methods;
 	outerPlan(hash) = plan;
 }
@@ -184,40 +224,63 @@ add_probe(const Rewrite *rewrite, const BlfTarget *target, const Keys *keys)
 	if (IsA(*target->scan, SeqScan))
 		*target->scan = make_probe_scan(rewrite, (Scan *) *target->scan);
 	filters = list_nth_cell(castNode(CustomScan, *target->scan)->custom_private, BLF_PROBE_FILTERS);
-	lfirst(filters) = lappend(lfirst(filters), list_make3(makeInteger(rewrite->last_filter),
-														  target->columns, keys->outer_types));
+	lfirst(filters) = lappend(
+		lfirst(filters), list_make4(makeInteger(rewrite->last_filter), target->columns,
+									keys->outer_types, makeInteger((int) (100 * target->reach))));
 }
 
-/* Would it be worth building, if it removed every row? */
-static bool
-can_pay(const HashJoin *join, List *targets)
+/* The most rows that a filter could remove. */
+static double
+rows_to_probe(const HashJoin *join, List *targets)
 {
 	double rows = 0;
 	ListCell *cell;
 
 	foreach (cell, targets)
 		rows += (*((BlfTarget *) lfirst(cell))->scan)->plan_rows;
-	return innerPlan(join)->plan_rows <= MAX_KEYS_PER_ROW * Max(rows, outerPlan(join)->plan_rows);
+	return Max(rows, outerPlan(join)->plan_rows);
+}
+
+static bool
+drops_unmatched_outer_rows(JoinType type)
+{
+	switch (type)
+	{
+		case JOIN_INNER:
+		case JOIN_SEMI:
+		case JOIN_RIGHT:
+#if PG_VERSION_NUM >= 160000
+		case JOIN_RIGHT_ANTI:
+#endif
+#if PG_VERSION_NUM >= 180000
+		case JOIN_RIGHT_SEMI:
+#endif
+			return true;
+		default:
+			return false;
+	}
 }
 
 static void
 add_filter(Rewrite *rewrite, HashJoin *join)
 {
-	JoinType type = join->join.jointype;
+	Plan *hash = innerPlan(join);
 	Keys keys;
 	List *targets;
+	double rows;
 	ListCell *cell;
 
-	/* These return the outer rows that have no match. */
-	if (type == JOIN_LEFT || type == JOIN_FULL || type == JOIN_ANTI)
+	if (!drops_unmatched_outer_rows(join->join.jointype))
 		return;
+	rewrite->descent.is_same_everywhere = hash->parallel_aware || blf_is_repeatable(hash);
 	keys = choose_keys(rewrite, join);
 	targets = blf_find_targets(&rewrite->descent, &outerPlan(join), keys.outer);
-	if (targets == NIL || !can_pay(join, targets))
+	rows = rows_to_probe(join, targets);
+	if (targets == NIL || hash->plan_rows > MAX_KEYS_PER_ROW * rows)
 		return;
 
 	rewrite->last_filter++;
-	insert_build(rewrite, innerPlan(join), &keys);
+	insert_build(rewrite, hash, &keys, rows);
 	foreach (cell, targets)
 		add_probe(rewrite, lfirst(cell), &keys);
 }

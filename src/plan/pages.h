@@ -32,15 +32,22 @@ blf_scan_lists_rows(HeapScanDesc scan)
 	return scan->rs_base.rs_flags & SO_ALLOW_PAGEMODE;
 }
 
+BLF_SPECIALIZED HeapTupleData
+blf_row_on_page(Page page, OffsetNumber row)
+{
+	ItemId item = PageGetItemId(page, row);
+
+	return (HeapTupleData){.t_len = ItemIdGetLength(item),
+						   .t_data = (HeapTupleHeader) PageGetItem(page, item)};
+}
+
 /* A column of rows[i].  The scan has the page pinned, so its visible rows stay where they are. */
 BLF_SPECIALIZED Datum
 blf_value_on_page(Page page, const OffsetNumber *rows, int i, int count, AttrNumber column,
 				  TupleDesc descriptor, bool *isnull)
 {
 	const int rows_ahead = 32;
-	ItemId item = PageGetItemId(page, rows[i]);
-	HeapTupleData tuple = {.t_len = ItemIdGetLength(item),
-						   .t_data = (HeapTupleHeader) PageGetItem(page, item)};
+	HeapTupleData tuple = blf_row_on_page(page, rows[i]);
 
 	/* Rows lie in descending order, which the CPU's own prefetching is slow to follow. */
 	__builtin_prefetch(page +

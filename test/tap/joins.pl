@@ -1,10 +1,12 @@
-# Random joins give the same rows with join filters as without, under random
-# settings, on a primary and on its standby.  Set SEED and QUERIES to try others.
+# Random joins give the same rows with join filters as without, and read no more
+# buffers, under random settings, on a primary and on its standby.  Set SEED and
+# QUERIES to try others.
 
 use strict;
 use warnings FATAL => 'all';
 
 use FilterTest;
+use List::Util qw(sum0);
 use Test::More;
 
 my $seed = $ENV{SEED} // 1;
@@ -111,6 +113,8 @@ sub facts
 		qw(plain plain plain parted parted secured barrier),
 		'(SELECT * FROM plain WHERE small > 2 OFFSET 0)',
 		'(SELECT * FROM plain ORDER BY id LIMIT 7000)',
+		'(SELECT * FROM plain TABLESAMPLE SYSTEM (60) REPEATABLE (1))',
+		q{(SELECT * FROM plain WHERE small <> 2 AND t LIKE '%1%' AND 10 / (small - 2) < 9)},
 		'(SELECT * FROM plain UNION ALL SELECT * FROM parted WHERE id < 5000)',
 		'(SELECT DISTINCT ON (id / 2) * FROM plain ORDER BY id / 2, id)',
 		'(SELECT i2, i4, i8, u, t, v, c, long, num, d, small, rank() OVER (ORDER BY id) AS id FROM plain)');
@@ -119,6 +123,7 @@ sub facts
 sub dimension
 {
 	return pick('few', 'few', 'many', '(SELECT * FROM many WHERE small = 1)',
+		'(SELECT * FROM many TABLESAMPLE BERNOULLI (10) REPEATABLE (2))',
 		'(SELECT * FROM few WHERE id + 0 < 0)');
 }
 
@@ -173,8 +178,17 @@ sub fetch
 	return "SELECT count(*), sum(hashtext(q::text)) FROM ($query) q;";
 }
 
+# What the whole plan read of tables, their TOAST tables included.
+sub buffers
+{
+	my ($plan) = @_;
+	my ($counts) = $plan =~ /Buffers: shared ([^,\n]*)/;
+
+	return sum0(($counts // '') =~ /(?:hit|read)=(\d+)/g);
+}
+
 my $standby = start_standby('standby', $node);
-my (@differing, %served);
+my (@differing, @reading_more, %served);
 
 for my $server ($node, $standby)
 {
@@ -189,17 +203,22 @@ for my $server ($node, $standby)
 		push @cases, "$settings $fetch";
 		$script .= qq{$settings
 			SET bloomfilter.enable_join_filters = off; $fetch SELECT '~';
+			EXPLAIN (ANALYZE, BUFFERS, TIMING OFF) $query; SELECT '~';
 			SET bloomfilter.enable_join_filters = on; $fetch SELECT '~';
-			EXPLAIN (ANALYZE, TIMING OFF) $query; SELECT '~';\n};
+			EXPLAIN (ANALYZE, BUFFERS, TIMING OFF) $query; SELECT '~';\n};
 	}
 
 	my @outputs = split /^~\n?/m, sql($server, $script);
-	is(scalar @outputs, 3 * @cases, 'every query ran on the ' . $server->name);
+	is(scalar @outputs, 4 * @cases, 'every query ran on the ' . $server->name);
 	for my $case (@cases)
 	{
-		my ($off, $on, $plan) = splice @outputs, 0, 3;
+		my ($off, $plain_plan, $on, $plan) = splice @outputs, 0, 4;
 
 		push @differing, $case if join("\n", sort split /\n/, $off) ne join("\n", sort split /\n/, $on);
+
+		# How often a table is read in a parallel plan depends on which workers come in time.
+		push @reading_more, $case
+			if $plan !~ /Gather/ && buffers($plan) > 1.1 * buffers($plain_plan) + 20;
 		next if $plan !~ /Removed from Scans: [1-9]/;
 		$served{$_}++
 			for grep { $plan =~ /$_/ } 'Hash Join', 'Right Join', 'Parallel Custom Scan .BloomBuild',
@@ -209,7 +228,33 @@ for my $server ($node, $standby)
 }
 
 is_deeply(\@differing, [], 'join filters change no result');
+is_deeply(\@reading_more, [], 'join filters read no more buffers');
 note "$served{$_} plans removed rows and have \"$_\"" for sort keys %served;
 is(scalar keys %served, 9, 'filters removed rows in every kind of plan');
+
+# Each process hashes its own tenth of the shops, so a tenth of the sales match, give or
+# take 120.  If rows were filtered by one process and joined by another, half would be lost.
+sql($node, q{
+	CREATE TABLE sales AS SELECT n AS id, n % 20000 AS shop FROM generate_series(1, 60000) n;
+	CREATE TABLE shops WITH (parallel_workers = 0) AS SELECT generate_series(0, 19999) AS id;
+	CREATE FUNCTION coin(integer) RETURNS boolean VOLATILE PARALLEL SAFE COST 1
+	LANGUAGE plpgsql AS 'BEGIN RETURN random() < 0.1; END';
+	CREATE FUNCTION some_shops() RETURNS SETOF integer VOLATILE PARALLEL SAFE
+	LANGUAGE plpgsql AS 'BEGIN RETURN QUERY SELECT id FROM shops WHERE coin(id); END';
+	ANALYZE sales, shops;
+});
+for my $shops ('shops s TABLESAMPLE BERNOULLI (10)',
+	'(SELECT id FROM shops WHERE coin(id)) s', 'some_shops() s (id)')
+{
+	my $query = "SELECT count(*) FROM sales a JOIN sales b USING (id) JOIN $shops ON s.id = a.shop";
+	my $output = sql($node, qq{
+		SET work_mem = '256kB'; SET join_collapse_limit = 1; SET enable_mergejoin = off;
+		SET parallel_leader_participation = off; SET bloomfilter.enable_join_filters = on;
+		$query; EXPLAIN (ANALYZE, TIMING OFF) $query;});
+	my ($count) = $output =~ /^(\d+)/;
+
+	like($output, qr/Parallel Hash  .*\n.*Batches: (?!1 )/, "rows change processes below $shops");
+	cmp_ok(abs($count - 6000), '<', 1000, 'and none is lost');
+}
 
 done_testing();

@@ -121,6 +121,7 @@ sifting_agrees_with_single_probes(void)
 		{
 			uint64_t hash = blf_hash_integer(row % 2 ? -row : row, 0);
 
+			CHECK(blf_bounded_test(filter, hash) == blf_contains(filter, hash));
 			if (!blf_contains(filter, hash))
 				continue;
 			CHECK(expected < kept && rows[expected] == row && hashes[expected] == hash);

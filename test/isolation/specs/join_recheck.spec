@@ -22,6 +22,8 @@ setup { LOAD 'bloomfilter'; SET bloomfilter.enable_join_filters = on; }
 step plan { EXPLAIN (COSTS OFF) UPDATE orders o SET total = total + 1 FROM shops s WHERE s.id = shop; }
 step lock { SELECT o.* FROM orders o JOIN shops s ON s.id = shop FOR UPDATE; }
 step update { UPDATE orders o SET total = total + 1 FROM shops s WHERE s.id = shop RETURNING o.*; }
+step untouched { SELECT o.* FROM orders o JOIN shops s ON s.id = shop WHERE total = 0 FOR UPDATE; }
 
 permutation plan move update commit
 permutation move lock commit
+permutation move untouched commit

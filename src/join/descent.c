@@ -91,10 +91,12 @@ static List *
 scan_target(const BlfDescent *descent, Plan **scan, List *columns, double reach)
 {
 	Index relid = ((Scan *) *scan)->scanrelid;
+	Oid table = rt_fetch(relid, descent->range_table)->relid;
 	BlfTarget *target = palloc(sizeof(BlfTarget));
 
 	*target = (BlfTarget){scan, trace_columns(*scan, columns, relid), reach};
-	if (target->columns == NIL || !blf_is_heap(rt_fetch(relid, descent->range_table)->relid))
+	if (target->columns == NIL || !blf_is_heap(table) ||
+		list_member_oid(descent->managed_tables, table))
 		return NIL;
 	return list_make1(target);
 }

@@ -10,6 +10,7 @@
 typedef struct BlfDescent
 {
 	List *range_table;
+	List *managed_tables;	 /* their scans must stay as they are */
 	bool has_volatile_calls; /* anywhere in the statement */
 	bool has_barrier;		 /* is any of its subqueries a security barrier? */
 

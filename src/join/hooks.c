@@ -10,6 +10,7 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/planner.h"
+#include "utils/memutils.h"
 
 #include "base/compat.h"
 #include "join/build.h"
@@ -18,6 +19,7 @@
 #include "join/probe.h"
 #include "join/rewrite.h"
 #include "plan/hooks.h"
+#include "plan/managed.h"
 
 /* A filter on its way down to its scans. */
 typedef struct Connection
@@ -28,7 +30,11 @@ typedef struct Connection
 
 static bool enable_join_filters = false;
 
+/* Of the innermost statement that is being planned with join filters, or NULL. */
+static BlfQueryFacts *current_facts;
+
 static planner_hook_type previous_planner_hook;
+static create_upper_paths_hook_type previous_upper_hook;
 static ExecutorStart_hook_type previous_start_hook;
 
 static bool
@@ -44,20 +50,55 @@ has_security_conditions(Node *node, void *context)
 	return expression_tree_walker(node, has_security_conditions, context);
 }
 
+/* By the last stage of a query, all other extensions have seen its tables. */
+static void
+note_managed_tables(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
+					RelOptInfo *output, void *extra)
+{
+	MemoryContext caller;
+
+	if (previous_upper_hook)
+		previous_upper_hook(root, stage, input, output, extra);
+	if (!current_facts || stage != UPPERREL_FINAL)
+		return;
+
+	caller = MemoryContextSwitchTo(GetMemoryChunkContext(current_facts));
+	for (int i = 1; i < root->simple_rel_array_size; i++)
+	{
+		const RelOptInfo *rel = root->simple_rel_array[i];
+
+		if (rel && rel->rtekind == RTE_RELATION && blf_is_managed(root, rel))
+			current_facts->managed_tables =
+				lappend_oid(current_facts->managed_tables, root->simple_rte_array[i]->relid);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
 static PlannedStmt *
 plan_query(BLF_PLAN_PARAMETERS)
 {
 	planner_hook_type plan = previous_planner_hook ? previous_planner_hook : standard_planner;
-	BlfQueryFacts facts;
+	BlfQueryFacts *outer_facts = current_facts;
+	BlfQueryFacts *facts;
 	PlannedStmt *statement;
 
 	if (!enable_join_filters)
 		return plan(BLF_PLAN_ARGUMENTS);
 
-	facts.has_volatile_calls = contain_volatile_functions((Node *) query);
-	facts.has_security_conditions = has_security_conditions((Node *) query, NULL);
-	statement = plan(BLF_PLAN_ARGUMENTS);
-	blf_add_join_filters(statement, facts);
+	facts = palloc0(sizeof(BlfQueryFacts));
+	facts->has_volatile_calls = contain_volatile_functions((Node *) query);
+	facts->has_security_conditions = has_security_conditions((Node *) query, NULL);
+	current_facts = facts;
+	PG_TRY();
+	{
+		statement = plan(BLF_PLAN_ARGUMENTS);
+	}
+	PG_FINALLY();
+	{
+		current_facts = outer_facts;
+	}
+	PG_END_TRY();
+	blf_add_join_filters(statement, *facts);
 	return statement;
 }
 
@@ -107,6 +148,8 @@ blf_register_join_filters(void)
 
 	previous_planner_hook = planner_hook;
 	planner_hook = plan_query;
+	previous_upper_hook = create_upper_paths_hook;
+	create_upper_paths_hook = note_managed_tables;
 	previous_start_hook = ExecutorStart_hook;
 	ExecutorStart_hook = start_executor;
 }

@@ -301,8 +301,8 @@ has_barrier(List *range_table)
 void
 blf_add_join_filters(PlannedStmt *statement, BlfQueryFacts facts)
 {
-	Rewrite rewrite = {
-		.descent = {statement->rtable, facts.has_volatile_calls, has_barrier(statement->rtable)}};
+	Rewrite rewrite = {.descent = {statement->rtable, facts.managed_tables,
+								   facts.has_volatile_calls, has_barrier(statement->rtable)}};
 	ListCell *cell;
 
 	/*

@@ -15,6 +15,7 @@
 #include "access/heapam.h"
 #include "access/transam.h"
 #include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -25,7 +26,8 @@
 
 /*
  * Never take a function off this list.  An index that was rebuilt by it would be
- * taken for one that release 1.0.0 has damaged.
+ * taken for one that release 1.0.0 has damaged.  And add one only if it has never read a
+ * setting: an index that 1.0.0 rebuilt by it is trusted from then on.
  */
 static const Oid repeatable_functions[] = {
 	/* Text and bytes */
@@ -38,7 +40,11 @@ static const Oid repeatable_functions[] = {
 	F_REGEXP_REPLACE_TEXT_TEXT_TEXT_TEXT, F_LENGTH_TEXT, F_LENGTH_BPCHAR, F_LENGTH_BYTEA,
 	F_CHAR_LENGTH_TEXT, F_OCTET_LENGTH_TEXT, F_OCTET_LENGTH_BYTEA, F_MD5_TEXT, F_MD5_BYTEA,
 	F_SHA256, F_SHA512, F_ENCODE, F_DECODE, F_TEXTLIKE, F_TEXTNLIKE, F_TEXTICLIKE, F_TEXTICNLIKE,
-	F_TEXTREGEXEQ, F_TEXTREGEXNE, F_TEXTICREGEXEQ, F_TEXTICREGEXNE,
+	F_TEXTREGEXEQ, F_TEXTREGEXNE, F_TEXTICREGEXEQ, F_TEXTICREGEXNE, F_STRING_TO_ARRAY_TEXT_TEXT,
+	F_STRING_TO_ARRAY_TEXT_TEXT_TEXT, F_REGEXP_SPLIT_TO_ARRAY_TEXT_TEXT,
+	F_REGEXP_SPLIT_TO_ARRAY_TEXT_TEXT_TEXT, F_REGEXP_MATCH_TEXT_TEXT, F_REGEXP_MATCH_TEXT_TEXT_TEXT,
+	F_OVERLAY_TEXT_TEXT_INT4, F_OVERLAY_TEXT_TEXT_INT4_INT4, F_REPEAT, F_ASCII, F_CHR, F_NORMALIZE,
+	F_TO_HEX_INT4, F_TO_HEX_INT8, F_SHA224, F_SHA384, F_HASHTEXT, F_HASHTEXTEXTENDED, F_UUID_SEND,
 
 	/* Exact numbers */
 	F_INT2PL, F_INT2MI, F_INT2MUL, F_INT24PL, F_INT24MI, F_INT24MUL, F_INT42PL, F_INT42MI,
@@ -47,13 +53,24 @@ static const Oid repeatable_functions[] = {
 	F_INT8OR, F_INT8SHL, F_INT8SHR, F_INT84PL, F_INT84MI, F_INT84MUL, F_INT84DIV, F_INT48PL,
 	F_INT48MI, F_INT48MUL, F_INT48DIV, F_ABS_INT4, F_ABS_INT8, F_ABS_NUMERIC, F_MOD_INT4_INT4,
 	F_MOD_INT8_INT8, F_NUMERIC_ADD, F_NUMERIC_SUB, F_NUMERIC_MUL, F_NUMERIC_UMINUS, F_NUMERIC_EQ,
-	F_NUMERIC_NE, F_NUMERIC_LT, F_NUMERIC_LE, F_NUMERIC_GT, F_NUMERIC_GE,
+	F_NUMERIC_NE, F_NUMERIC_LT, F_NUMERIC_LE, F_NUMERIC_GT, F_NUMERIC_GE, F_NUMERIC_DIV,
+	F_NUMERIC_MOD, F_ROUND_NUMERIC_INT4, F_TRUNC_NUMERIC_INT4, F_FLOOR_NUMERIC, F_CEIL_NUMERIC,
 
 	/* JSON */
 	F_JSONB_OBJECT_FIELD, F_JSONB_OBJECT_FIELD_TEXT, F_JSONB_ARRAY_ELEMENT,
 	F_JSONB_ARRAY_ELEMENT_TEXT, F_JSONB_EXTRACT_PATH, F_JSONB_EXTRACT_PATH_TEXT, F_JSONB_EXISTS,
 	F_JSONB_CONTAINS, F_JSONB_EQ, F_JSONB_NE, F_JSON_OBJECT_FIELD, F_JSON_OBJECT_FIELD_TEXT,
-	F_JSON_OUT, F_JSONB_IN,
+	F_JSON_OUT, F_JSONB_IN, F_JSONB_OUT, F_JSON_IN, F_JSON_ARRAY_ELEMENT, F_JSON_ARRAY_ELEMENT_TEXT,
+	F_JSON_EXTRACT_PATH, F_JSON_EXTRACT_PATH_TEXT, F_JSONB_EXISTS_ANY, F_JSONB_EXISTS_ALL,
+	F_JSONB_CONTAINED, F_JSONB_TYPEOF, F_JSONB_ARRAY_LENGTH, F_JSONB_CONCAT,
+	F_JSONB_DELETE_JSONB_TEXT,
+
+	/* Arrays and ranges, whose elements these don't compare */
+	F_ARRAY_LENGTH, F_ARRAY_LOWER, F_ARRAY_UPPER, F_CARDINALITY, F_ARRAY_CAT, F_ARRAY_APPEND,
+	F_ARRAY_PREPEND, F_LOWER_ANYRANGE, F_UPPER_ANYRANGE,
+
+	/* Networks */
+	F_NETWORK, F_MASKLEN, F_FAMILY, F_NETWORK_SUB, F_NETWORK_SUBEQ,
 
 	/* Enums, which these compare by OID */
 	F_ENUM_EQ, F_ENUM_NE,
@@ -61,7 +78,9 @@ static const Oid repeatable_functions[] = {
 	/* Times without a zone */
 	F_DATE_LT_TIMESTAMP, F_DATE_LE_TIMESTAMP, F_DATE_GT_TIMESTAMP, F_DATE_GE_TIMESTAMP,
 	F_TIMESTAMP_LT_DATE, F_TIMESTAMP_LE_DATE, F_TIMESTAMP_GT_DATE, F_TIMESTAMP_GE_DATE,
-	F_DATE_TIMESTAMP, F_DATE_TRUNC_TEXT_TIMESTAMP, F_TIME_TIMESTAMP,
+	F_DATE_TIMESTAMP, F_DATE_TRUNC_TEXT_TIMESTAMP, F_TIME_TIMESTAMP, F_EXTRACT_TEXT_DATE,
+	F_EXTRACT_TEXT_TIMESTAMP, F_DATE_PART_TEXT_TIMESTAMP, F_DATE_PLI, F_DATE_MII, F_DATE_MI,
+	F_TIMESTAMP_PL_INTERVAL, F_TIMESTAMP_MI_INTERVAL,
 
 	/* Intervals between times */
 	F_TIME_MI_TIME, F_TIMESTAMP_MI, F_TIMESTAMPTZ_MI,
@@ -71,7 +90,7 @@ static const Oid repeatable_functions[] = {
 	F_NUMERIC_JSONB, F_NUMERIC_NUMERIC_INT4, F_TEXT_BPCHAR, F_BPCHAR_BPCHAR_INT4_BOOL,
 	F_VARCHAR_VARCHAR_INT4_BOOL, F_HOST, F_TEXTIN, F_TEXTOUT, F_VARCHARIN, F_VARCHAROUT, F_INT2OUT,
 	F_INT4IN, F_INT4OUT, F_INT8IN, F_INT8OUT, F_NUMERIC_IN, F_NUMERIC_OUT, F_UUID_IN, F_UUID_OUT,
-	F_BOOLIN};
+	F_BOOLIN, F_INT2IN, F_TEXT_BOOL, F_BOOL_JSONB};
 
 static bool
 function_may_differ(Oid function, void *context)
@@ -87,6 +106,32 @@ function_may_differ(Oid function, void *context)
 			 func_volatile(function) == PROVOLATILE_IMMUTABLE);
 }
 
+/* Any other type may be compared by a user's function, or have a field that is. */
+static bool
+is_compared_by_server(Oid type)
+{
+	return type < FirstGenbkiObjectId && type != RECORDOID && type != RECORDARRAYOID;
+}
+
+static bool
+compares_built_in_arrays(const OpExpr *test)
+{
+	Oid function = get_opcode(test->opno);
+
+	return (function == F_ARRAY_EQ || function == F_ARRAY_NE || function == F_ARRAYCONTAINS ||
+			function == F_ARRAYCONTAINED || function == F_ARRAYOVERLAP) &&
+		   is_compared_by_server(exprType(linitial(test->args)));
+}
+
+/* An extension's type brings its own code for subscripts. */
+static bool
+has_built_in_subscripts(Oid type)
+{
+	Oid handler = get_typsubscript(type, NULL);
+
+	return handler == F_ARRAY_SUBSCRIPT_HANDLER || handler == F_JSONB_SUBSCRIPT_HANDLER;
+}
+
 static bool
 may_differ(Node *node, void *context)
 {
@@ -98,6 +143,16 @@ may_differ(Node *node, void *context)
 		case T_Var:
 			/* A whole row changes its fields when a column is added. */
 			return ((Var *) node)->varattno <= 0;
+		case T_SubscriptingRef:
+			return !has_built_in_subscripts(((SubscriptingRef *) node)->refcontainertype) ||
+				   expression_tree_walker(node, may_differ, NULL);
+		case T_MinMaxExpr:
+			return !is_compared_by_server(exprType(node)) ||
+				   expression_tree_walker(node, may_differ, NULL);
+		case T_OpExpr:
+			return (!compares_built_in_arrays((OpExpr *) node) &&
+					check_functions_in_node(node, function_may_differ, NULL)) ||
+				   expression_tree_walker(node, may_differ, NULL);
 		case T_ArrayCoerceExpr:
 		case T_ArrayExpr:
 		case T_BooleanTest:
@@ -114,7 +169,6 @@ may_differ(Node *node, void *context)
 		case T_List:
 		case T_NullIfExpr:
 		case T_NullTest:
-		case T_OpExpr:
 		case T_RelabelType:
 		case T_ScalarArrayOpExpr:
 			return check_functions_in_node(node, function_may_differ, NULL) ||

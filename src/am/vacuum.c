@@ -22,6 +22,14 @@
 #include "base/attempt.h"
 #include "base/compat.h"
 
+bool
+blf_is_too_stale(Relation index, double stale)
+{
+	const BlfVacuumOptions *options = (const BlfVacuumOptions *) index->rd_options;
+
+	return stale > 0 && stale >= (options ? options->max_stale : BLF_DEFAULT_MAX_STALE);
+}
+
 /* All that we can do is ask whether a given row is dead, so ask of each in a sample of pages. */
 double
 blf_count_dead_rows(Relation index, BlockNumber start, BlockNumber count, BlockNumber sample,
@@ -145,7 +153,7 @@ blf_advise_on_stale_keys(Relation index, double stale, bool has_failed)
 {
 	const char *reason = has_failed ? "VACUUM failed to rebuild it." : blf_why_never_rebuilt(index);
 
-	if (!reason || stale < BLF_REBUILD_STALE_SHARE)
+	if (!reason || !blf_is_too_stale(index, stale))
 		return NULL;
 	return psprintf(
 		"Many of its keys are those of deleted rows. %s Run REINDEX INDEX CONCURRENTLY %s.", reason,

@@ -8,7 +8,15 @@
 #include "access/genam.h"
 
 /* A rebuild reads the table, so it waits until it has this much to forget. */
-#define BLF_REBUILD_STALE_SHARE 0.25
+#define BLF_DEFAULT_MAX_STALE 0.25
+#define BLF_MAX_STALE_DESCRIPTION "Share of deleted rows at which VACUUM rebuilds"
+
+/* The options of either kind of index start with these. */
+typedef struct BlfVacuumOptions
+{
+	int32 varlena_header;
+	double max_stale;
+} BlfVacuumOptions;
 
 /* Each is given the IndexVacuumInfo, and may fail. */
 typedef struct BlfRebuildMethods
@@ -23,6 +31,9 @@ blf_stale_share(double dead_rows, double keys)
 {
 	return Min(1, dead_rows / Max(keys, 1));
 }
+
+/* Has this share reached the index's max_stale? */
+extern bool blf_is_too_stale(Relation index, double stale);
 
 /* For ambulkdelete: about how many rows VACUUM is removing from some pages, by a sample of them. */
 extern double blf_count_dead_rows(Relation index, BlockNumber start, BlockNumber count,

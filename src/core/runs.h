@@ -10,6 +10,8 @@
 #ifndef BLF_RUNS_H
 #define BLF_RUNS_H
 
+#include <stdlib.h>
+
 #include "core/filter.h"
 
 typedef struct BlfRuns
@@ -64,6 +66,20 @@ blf_run_cells_at(const BlfRuns *runs, uint64_t run, double fill)
 	uint64_t cells = blf_run_bytes(runs, run) * 8 / runs->geometry.cell_bits;
 
 	return blf_max(1, (uint64_t) (fill * (double) cells));
+}
+
+/*
+ * Draws a run from one of "strata" equal stretches of "count".  Keys can be chosen to
+ * fill any runs that are known beforehand, so what decides on growth samples at random.
+ */
+static inline uint64_t
+blf_draw_run(uint64_t count, uint64_t stratum, uint64_t strata)
+{
+	uint64_t first = stratum * count / strata;
+	uint64_t die = (uint64_t) random() << 31 | (uint64_t) random();
+
+	assert(stratum < strata && strata <= count);
+	return first + die % ((stratum + 1) * count / strata - first);
 }
 
 #endif

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include <float.h>
+#include <math.h>
 
 #include "access/reloptions.h"
 #include "commands/vacuum.h"
@@ -27,17 +28,19 @@
 
 static relopt_kind options_kind;
 
-/* The metapage keeps them, so a change takes effect at REINDEX and needs no strong lock. */
+/* Only builds and VACUUM read them, so a change needs no strong lock. */
 void
 blf_register_index_options(void)
 {
 	options_kind = add_reloption_kind();
-	add_real_reloption(options_kind, "error_rate", "Share of absent keys that may test true",
-					   BLF_DEFAULT_ERROR_RATE, -DBL_MAX, DBL_MAX, ShareUpdateExclusiveLock);
+	add_real_reloption(options_kind, "error_rate", "Share of absent keys that may test true", NAN,
+					   -DBL_MAX, DBL_MAX, ShareUpdateExclusiveLock);
 	add_real_reloption(options_kind, "capacity", "Distinct keys to make room for at least", 1, 1,
 					   BLF_MAX_CAPACITY, ShareUpdateExclusiveLock);
 	add_int_reloption(options_kind, "recent_keys", "Latest rows to remember for bloom_sync", 0, 0,
 					  BLF_MAX_RECENT_KEYS, ShareUpdateExclusiveLock);
+	add_real_reloption(options_kind, "max_stale", BLF_MAX_STALE_DESCRIPTION, BLF_DEFAULT_MAX_STALE,
+					   0, 1, ShareUpdateExclusiveLock);
 }
 
 static bytea *
@@ -47,13 +50,19 @@ parse_options(Datum options, bool validate)
 		{"error_rate", RELOPT_TYPE_REAL, offsetof(BlfIndexOptions, error_rate)},
 		{"capacity", RELOPT_TYPE_REAL, offsetof(BlfIndexOptions, capacity)},
 		{"recent_keys", RELOPT_TYPE_INT, offsetof(BlfIndexOptions, recent_keys)},
+		{"max_stale", RELOPT_TYPE_REAL, offsetof(BlfIndexOptions, vacuum.max_stale)},
 	};
 	BlfIndexOptions *parsed = build_reloptions(options, validate, options_kind,
 											   sizeof(BlfIndexOptions), fields, lengthof(fields));
 
-	/* The server's own check would print the lowest rate as 0.000000. */
 	if (validate && parsed)
-		(void) blf_check_error_rate(parsed->error_rate, 0);
+	{
+		double rate = isnan(parsed->error_rate) ? BLF_DEFAULT_ERROR_RATE : parsed->error_rate;
+
+		/* The server's own check would print the lowest rate as 0.000000. */
+		(void) blf_check_error_rate(rate, 0);
+		blf_check_index_capacity((uint64) ceil(parsed->capacity), rate);
+	}
 	return (bytea *) parsed;
 }
 

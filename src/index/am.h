@@ -8,10 +8,12 @@
 #include "access/amapi.h"
 #include "nodes/execnodes.h"
 
+#include "am/vacuum.h"
+
 typedef struct BlfIndexOptions
 {
-	int32 varlena_header;
-	double error_rate;
+	BlfVacuumOptions vacuum;
+	double error_rate; /* NaN unless it was given; see rate.h */
 	double capacity;
 	int recent_keys;
 } BlfIndexOptions;

@@ -22,6 +22,7 @@
 #include "index/am.h"
 #include "index/insert.h"
 #include "index/keys.h"
+#include "index/rate.h"
 
 /* Counts distinct keys within about 1%. */
 #define HYPERLOGLOG_BITS 14
@@ -89,11 +90,12 @@ static uint32
 create_pages(Relation index, ForkNumber fork, const BlfKeyType *key_type, uint64 keys)
 {
 	const BlfIndexOptions *options = (const BlfIndexOptions *) index->rd_options;
-	BlfMeta meta = {.error_rate = options ? options->error_rate : BLF_DEFAULT_ERROR_RATE,
+	BlfMeta meta = {.error_rate = blf_choose_rate(index),
 					.min_capacity = options ? (uint64) ceil(options->capacity) : 1,
 					.horizon = ReadNextFullTransactionId(),
 					.key_type = *key_type};
 
+	blf_check_index_capacity(meta.min_capacity, meta.error_rate);
 	blf_meta_create(index, fork, &meta, keys, options ? options->recent_keys : 0);
 	return meta.live.id;
 }

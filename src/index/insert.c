@@ -22,6 +22,14 @@
  */
 #define PAGES_PER_ROW 8
 
+/*
+ * Chosen keys can fill one page of each layer.  So a generation grows only once it has this
+ * share of the bits that its pages close at, and until then a full page takes the keys.
+ * Keys that fall at random are far past it when the first page closes.
+ */
+#define MIN_LOAD_TO_GROW 0.25
+#define SAMPLE_PAGES 64
+
 /* Hashes in ascending order, and room for as many that overflow into the next layer. */
 typedef struct Batch
 {
@@ -96,6 +104,39 @@ change_layer(Relation index, BlfMeta *meta, const BlfGeneration *generation, uin
 	return true;
 }
 
+/* Returns false too if the generation has been retired. */
+static bool
+has_earned_a_layer(Relation index, BlfMeta *meta, const BlfGeneration *generation)
+{
+	uint64 pages = 0;
+	double used = 0;
+	double full = 0;
+
+	for (uint32 number = 0; number < generation->nlayers; number++)
+		pages += blf_index_runs(&generation->layers[number]).count;
+
+	for (uint64 i = 0, strata = Min(pages, SAMPLE_PAGES); i < strata; i++)
+	{
+		uint64 run = blf_draw_run(pages, i, strata);
+		uint32 number = 0;
+		BlfRuns runs = blf_index_runs(generation->layers);
+		Buffer buffer;
+
+		while (run >= runs.count)
+		{
+			run -= runs.count;
+			runs = blf_index_runs(&generation->layers[++number]);
+		}
+		buffer = blf_lock_run(index, meta, generation, number, run, BUFFER_LOCK_SHARE);
+		if (!BufferIsValid(buffer))
+			return false;
+		used += blf_run_head(BufferGetPage(buffer))->used;
+		UnlockReleaseBuffer(buffer);
+		full += (double) blf_run_cells_at(&runs, run, generation->layers[number].closing_fill);
+	}
+	return used >= MIN_LOAD_TO_GROW * full;
+}
+
 /* Works on a layer that the generation lacks.  A writer leaves that to whoever is at it. */
 static void
 grow(Relation index, BlfMeta *meta, uint32 id, uint32 number, BlockNumber max_pages)
@@ -122,7 +163,9 @@ insert_batch(Relation index, BlfMeta *meta, uint32 id, Batch batch, BlockNumber 
 
 		if (generation && generation->nlayers == number)
 		{
-			grow(index, meta, id, number, max_pages);
+			if (blf_unfinished_layer(meta, generation)->pages > 0 ||
+				has_earned_a_layer(index, meta, generation))
+				grow(index, meta, id, number, max_pages);
 			generation = blf_find_generation(meta, id);
 		}
 		if (!generation)

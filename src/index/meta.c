@@ -14,6 +14,7 @@
 #include "core/sizing.h"
 #include "index/meta.h"
 #include "index/ring.h"
+#include "shared/capacity.h"
 
 /* Release 1.0.0 would skip a ring, so an index with one has a version that it refuses. */
 #define VERSION_WITHOUT_RING 1
@@ -27,6 +28,16 @@ blf_generation_shape(const BlfMeta *meta, const BlfGeneration *generation)
 					  .expansion = BLF_INDEX_EXPANSION,
 					  .capacity = generation->capacity,
 					  .error_rate = meta->error_rate};
+}
+
+void
+blf_check_index_capacity(uint64 capacity, double error_rate)
+{
+	BlfShape shape = blf_generation_shape(&(BlfMeta){.error_rate = error_rate},
+										  &(BlfGeneration){.capacity = capacity});
+	BlfGeometry geometry = blf_plan_layer(&shape, 0);
+
+	blf_check_capacity(capacity, (double) blf_table_bytes(BLF_PLAIN, &geometry));
 }
 
 BlfGeneration *
@@ -160,8 +171,7 @@ static void
 grow(Relation index, ForkNumber fork, BlfMeta *meta, BlfGeneration *generation,
 	 BlockNumber max_pages)
 {
-	BlfUnfinishedLayer *unfinished =
-		generation == &meta->live ? &meta->notes.live : &meta->notes.next;
+	BlfUnfinishedLayer *unfinished = blf_unfinished_layer(meta, generation);
 	BlfIndexLayer layer = plan_next_layer(meta, generation);
 	BlockNumber file_pages = RelationGetNumberOfBlocksInFork(index, fork);
 
@@ -222,14 +232,21 @@ blf_meta_drop_next(BlfMeta *meta)
 }
 
 void
-blf_meta_start_next(Relation index, BlfMeta *meta, uint64 keys)
+blf_meta_start_next(Relation index, BlfMeta *meta, uint64 keys, double error_rate)
 {
-	/* Its pages may be reused only when the metapage says that they are free. */
-	if (meta->next.id != 0)
+	bool rate_changes = error_rate != meta->error_rate;
+
+	/* The live generation's unfinished layer was planned for the old rate. */
+	if (rate_changes)
+		meta->notes.live = (BlfUnfinishedLayer){0};
+
+	/* Pages may be reused only when the metapage says that they are free. */
+	if (meta->next.id != 0 || rate_changes)
 	{
 		blf_meta_drop_next(meta);
 		write_meta(index, MAIN_FORKNUM, meta);
 	}
+	meta->error_rate = error_rate;
 	start_generation(index, MAIN_FORKNUM, meta, &meta->next, keys);
 }
 

@@ -88,6 +88,12 @@ blf_was_rebuilt(const BlfMeta *meta)
 	return meta->live.id > 1;
 }
 
+static inline BlfUnfinishedLayer *
+blf_unfinished_layer(BlfMeta *meta, const BlfGeneration *generation)
+{
+	return generation == &meta->live ? &meta->notes.live : &meta->notes.next;
+}
+
 static inline BlfRuns
 blf_index_runs(const BlfIndexLayer *layer)
 {
@@ -97,6 +103,8 @@ blf_index_runs(const BlfIndexLayer *layer)
 }
 
 extern BlfShape blf_generation_shape(const BlfMeta *meta, const BlfGeneration *generation);
+
+extern void blf_check_index_capacity(uint64 capacity, double error_rate);
 
 /* NULL if it has been retired. */
 extern BlfGeneration *blf_find_generation(BlfMeta *meta, uint32 id);
@@ -113,8 +121,11 @@ extern void blf_meta_end_change(Relation index, BlfMeta *meta);
 extern void blf_meta_create(Relation index, ForkNumber fork, BlfMeta *meta, uint64 keys,
 							int recent_keys);
 
-/* Within a change: replaces the next generation with an empty one, sized for so many keys. */
-extern void blf_meta_start_next(Relation index, BlfMeta *meta, uint64 keys);
+/*
+ * Within a change: replaces the next generation with an empty one, sized for so many keys.
+ * From now on, that rate is the one for new layers of either generation.
+ */
+extern void blf_meta_start_next(Relation index, BlfMeta *meta, uint64 keys, double error_rate);
 extern void blf_meta_drop_next(BlfMeta *meta);
 
 /*

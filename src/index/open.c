@@ -4,11 +4,13 @@
  */
 #include "postgres.h"
 
+#include "utils/rel.h"
 #include "utils/snapmgr.h"
 
 #include "core/kinds.h"
 #include "index/index.h"
 #include "index/keys.h"
+#include "index/rate.h"
 
 static void
 read_part(BlfIndex *index, BlfPart *part)
@@ -29,6 +31,10 @@ describe_model(BlfIndex *index)
 		index->base.shared.ready && index->base.nparts > 0 ? &index->parts->meta : NULL;
 	BlfShape shape = meta ? blf_generation_shape(meta, &meta->live) : blf_default_shape(BLF_PLAIN);
 
+	/* Each part has only its share of the default. */
+	if (index->base.root->rd_rel->relkind == RELKIND_PARTITIONED_INDEX &&
+		!blf_rate_is_given(index->base.root))
+		shape.error_rate = BLF_DEFAULT_ERROR_RATE;
 	blf_create_layerless(&index->base.shared.model, BLF_MODEL, &shape,
 						 meta ? &meta->key_type : &blf_index_keys(index->base.root)->key_type,
 						 blf_current_arena());

@@ -15,6 +15,7 @@
 #include "core/estimate.h"
 #include "index/index.h"
 #include "index/keys.h"
+#include "index/rate.h"
 
 static void
 probe(BlfShared *shared, const uint64 *hashes, size_t count, uint32 *lowest)
@@ -73,6 +74,9 @@ take_census(BlfShared *shared, BlfCensus *census)
 				index->parts[i].meta.notes.rebuild_has_failed);
 	}
 	census->stale = blf_stale_share(dead_rows, census->keys);
+	if (!census->advice && index->base.nparts > 1)
+		census->advice = blf_advise_on_rate(index->base.root, head->shape.error_rate,
+											blf_estimate_error_rate(head));
 }
 
 static void

@@ -14,6 +14,7 @@
 #include "index/insert.h"
 #include "index/keys.h"
 #include "index/part.h"
+#include "index/rate.h"
 #include "index/ring.h"
 
 #define SAMPLE_PAGES 4096
@@ -58,14 +59,14 @@ load_row(Relation index, ItemPointer row, Datum *values, bool *isnull, bool aliv
 }
 
 static void
-rebuild(Relation index, double expected_keys)
+rebuild(Relation index, double expected_keys, double error_rate)
 {
 	Rebuild state = {.keys = blf_index_keys(index)};
 	FullTransactionId horizon;
 	BlfMeta meta;
 
 	blf_meta_begin_change(index, &meta);
-	blf_meta_start_next(index, &meta, (uint64) expected_keys);
+	blf_meta_start_next(index, &meta, (uint64) expected_keys, error_rate);
 	blf_meta_end_change(index, &meta);
 
 	state.keys->key_type = meta.key_type;
@@ -105,9 +106,15 @@ rebuild_if_stale(void *vacuum)
 	BlfPart part = {.index = info->index};
 	BlfFilter head;
 	double keys;
+	bool exceeds_share;
+	bool is_due;
 
 	blf_meta_read(part.index, &part.meta);
-	if (part.meta.dead_rows == 0)
+	exceeds_share = blf_rate_exceeds_share(part.index, part.meta.error_rate);
+
+	/* A rebuild that didn't finish may have lowered the rate, which the live layers don't keep. */
+	is_due = exceeds_share || part.meta.next.id != 0 || part.meta.notes.rebuild_has_failed;
+	if (!is_due && part.meta.dead_rows == 0)
 		return;
 	if (blf_why_never_rebuilt(part.index))
 	{
@@ -119,13 +126,17 @@ rebuild_if_stale(void *vacuum)
 
 	head = blf_part_measure(&part);
 	keys = blf_estimate_keys(&head);
-	if (blf_stale_share((double) part.meta.dead_rows, keys) < BLF_REBUILD_STALE_SHARE &&
-		part.meta.next.id == 0)
+	if (!is_due &&
+		!blf_is_too_stale(part.index, blf_stale_share((double) part.meta.dead_rows, keys)))
 		return;
 
-	rebuild(part.index, Min(keys, Max(0, info->num_heap_tuples)));
-	ereport(info->message_level, errmsg("index \"%s\" was rebuilt to forget deleted keys",
-										RelationGetRelationName(part.index)));
+	rebuild(part.index, Min(keys, Max(0, info->num_heap_tuples)),
+			exceeds_share ? blf_choose_rate(part.index) : part.meta.error_rate);
+	ereport(info->message_level, part.meta.dead_rows > 0
+									 ? errmsg("index \"%s\" was rebuilt to forget deleted keys",
+											  RelationGetRelationName(part.index))
+									 : errmsg("index \"%s\" was rebuilt to lower its error rate",
+											  RelationGetRelationName(part.index)));
 }
 
 static void

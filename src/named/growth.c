@@ -30,6 +30,28 @@ blf_start_growth(const BlfNamed *named, const BlfNamedLayer *layer, size_t keys)
 					   blf_bloom_fill(&layer->runs.geometry, (uint64) (CLOSING_LOAD * room))};
 }
 
+/* About how many keys the layer has, by rows that nobody can foresee. */
+static double
+count_keys_at_random(BlfNamed *named, const BlfNamedLayer *layer)
+{
+	const BlfRuns *runs = &layer->runs;
+	uint64 strata = Min(runs->count, SAMPLE_ROWS);
+	double used = 0;
+	BlfRow row;
+
+	for (uint64 i = 0; i < strata; i++)
+	{
+		const uint8 *cells;
+
+		blf_named_read_run(named, layer, blf_draw_run(runs->count, i, strata), &row);
+		cells = blf_named_cells(named, &row, layer->slot);
+		if (cells)
+			used += (double) blf_cells_used(cells, blf_named_cell_bytes(named, &row),
+											runs->geometry.cell_bits);
+	}
+	return blf_bloom_keys(&runs->geometry, used * (double) runs->count / (double) strata);
+}
+
 /* Would the layer pass its capacity if it took all of this call's keys? */
 static bool
 layer_is_full(BlfNamed *named, const BlfNamedLayer *layer, const BlfGrowth *growth, uint64 hash)
@@ -51,9 +73,16 @@ layer_is_full(BlfNamed *named, const BlfNamedLayer *layer, const BlfGrowth *grow
 	}
 
 	use = blf_named_measure(named, layer, SAMPLE_ROWS);
-	return use.has_closed_run ||
-		   blf_bloom_keys(&layer->runs.geometry, (double) use.used) + (double) growth->keys >
-			   growth->room;
+	if (use.has_closed_run)
+		return true;
+
+	/*
+	 * The first rows decide, so that the same adds make the same filter.  But keys can be
+	 * chosen to fill only those, so other rows must roughly bear them out.
+	 */
+	return blf_bloom_keys(&layer->runs.geometry, (double) use.used) + (double) growth->keys >
+			   growth->room &&
+		   count_keys_at_random(named, layer) + (double) growth->keys > growth->room / 2;
 }
 
 bool

@@ -16,6 +16,7 @@
 #include "utils/rel.h"
 
 #include "am/progress.h"
+#include "am/vacuum.h"
 #include "base/function.h"
 #include "skip/am.h"
 #include "skip/insert.h"
@@ -76,10 +77,23 @@ insert(Relation index, Datum *values, bool *isnull, ItemPointer row, Relation ta
 static bytea *
 parse_options(Datum options, bool validate)
 {
-	if (validate && untransformRelOptions(options) != NIL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("a skip index has no options"), errhint("Leave them out. It sizes itself."));
-	return NULL;
+	List *given = validate ? untransformRelOptions(options) : NIL;
+	local_relopts known;
+	ListCell *cell;
+
+	foreach (cell, given)
+	{
+		const char *name = lfirst_node(DefElem, cell)->defname;
+
+		if (strcmp(name, "max_stale") != 0)
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("a skip index has no option \"%s\"", name),
+					errhint("It sizes itself. Its only option is max_stale."));
+	}
+	init_local_reloptions(&known, sizeof(BlfVacuumOptions));
+	add_local_real_reloption(&known, "max_stale", BLF_MAX_STALE_DESCRIPTION, BLF_DEFAULT_MAX_STALE,
+							 0, 1, offsetof(BlfVacuumOptions, max_stale));
+	return build_local_reloptions(&known, options, validate);
 }
 
 /* A class needs an equality operator for its own type.  Whether that can hash is checked by a

@@ -17,7 +17,6 @@
 #include "am/wal.h"
 #include "core/sort.h"
 #include "skip/insert.h"
-#include "skip/read.h"
 
 /*
  * A layer is sized at so many bits for each pair, which sets 39% of them.  A page is
@@ -28,6 +27,18 @@
 
 /* Writing a layer can't be cancelled, so none is larger than this. */
 #define MAX_LAYER_PAGES 2048
+
+/*
+ * Chosen keys can fill one page of each layer.  So a generation grows only once its pairs
+ * need this share of its pages, and until then a full page takes them.
+ */
+#define MIN_LOAD_TO_GROW 0.5
+
+/* Of each layer. */
+#define SAMPLE_PAGES 32
+
+/* Past this, a few pairs more would count as many. */
+#define MAX_COUNTED_FILL 0.5
 
 /* Sorted pairs, and room for as many that overflow into the next layer. */
 typedef struct Batch
@@ -51,6 +62,54 @@ pages_for(double pairs)
 	return pairs * BITS_PER_PAIR / 8 / BLF_SKIP_RUN_BYTES;
 }
 
+static double
+pages_of(const BlfSkipGeneration *generation)
+{
+	double pages = 0;
+
+	for (uint32 i = 0; i < generation->nlayers; i++)
+		pages += generation->layers[i].pages;
+	return pages;
+}
+
+/* About how many it holds, in a way that no choice of keys can inflate.  0 if it is retired. */
+static double
+count_pairs(Relation index, BlfSegment *segment, const BlfSkipGeneration *generation)
+{
+	double pairs = 0;
+
+	for (uint32 number = 0; number < generation->nlayers; number++)
+	{
+		uint32 pages = generation->layers[number].pages;
+		uint32 strata = Min(pages, SAMPLE_PAGES);
+		double fill = 0;
+
+		for (uint32 i = 0; i < strata; i++)
+		{
+			Buffer buffer =
+				blf_lock_skip_page(index, segment, generation, number,
+								   (uint32) blf_draw_run(pages, i, strata), BUFFER_LOCK_SHARE);
+
+			if (!BufferIsValid(buffer))
+				return 0;
+			fill += blf_run_head(BufferGetPage(buffer))->used / (BLF_SKIP_RUN_BYTES * 8.0) / strata;
+			UnlockReleaseBuffer(buffer);
+		}
+		pairs += pages * blf_shifting_pairs(BLF_SKIP_RUN_BYTES, Min(fill, MAX_COUNTED_FILL));
+	}
+	return pairs;
+}
+
+/* A generation without layers always has. */
+static bool
+has_earned_a_layer(Relation index, BlfSegment *segment, const BlfSkipGeneration *generation,
+				   size_t waiting)
+{
+	double needed = MIN_LOAD_TO_GROW * pages_of(generation);
+
+	return pages_for(count_pairs(index, segment, generation) + (double) waiting) >= needed;
+}
+
 /* A rebuild's generation will hold no more than the live one, and a new segment is like the last.
  */
 static double
@@ -61,7 +120,7 @@ expected_pairs(Relation index, const BlfSegment *segment)
 	if (example.live.nlayers == 0 &&
 		(segment->number == 0 || !blf_read_segment(index, segment->number - 1, &example)))
 		return 0;
-	return blf_measure_segment(index, &example).pairs;
+	return count_pairs(index, &example, &example.live);
 }
 
 /* Enough for the part of the segment that the table has yet to reach, but most tables are small. */
@@ -69,11 +128,8 @@ static double
 pages_to_grow_by(Relation index, const BlfSegment *segment, const BlfSkipGeneration *generation)
 {
 	double reached = (double) blf_table_pages(index) / BLF_SEGMENT_PAGES - segment->number;
-	double pages = 0;
 
-	for (uint32 i = 0; i < generation->nlayers; i++)
-		pages += generation->layers[i].pages;
-	return pages * Max(0.5, Min(1.1 * (1 - reached) / Max(reached, 0.01), 3));
+	return pages_of(generation) * Max(0.5, Min(1.1 * (1 - reached) / Max(reached, 0.01), 3));
 }
 
 /* Returns whether the layer is one that this call sized for the batch. */
@@ -173,13 +229,19 @@ write_generation(const BlfSkipLoader *loader, BlfSegment *segment, uint32 id, ui
 		const BlfSkipGeneration *generation = blf_find_skip_generation(segment, id);
 
 		/* Repeated keys fill pages unevenly, which is not worth a second layer in a build. */
-		if (generation && generation->nlayers == number)
+		if (generation && generation->nlayers == number &&
+			has_earned_a_layer(loader->index, segment, generation, batch.count))
 			batch.may_overfill =
 				grow(loader, segment, id, number, batch.count) && loader->sizes_exactly;
 		batch.may_overfill |= number == BLF_MAX_SKIP_LAYERS - 1;
 
 		generation = blf_find_skip_generation(segment, id);
-		if (!generation || !change_layer(loader->index, segment, generation, number, &batch))
+		if (!generation)
+			return;
+		Assert(generation->nlayers > 0 && generation->nlayers >= number);
+		batch.may_overfill |= generation->nlayers == number;
+		if (!change_layer(loader->index, segment, generation, Min(number, generation->nlayers - 1),
+						  &batch))
 			return;
 
 		/* Overflowing pairs keep their order, and never overtake those still to be read. */

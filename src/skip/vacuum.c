@@ -74,9 +74,10 @@ rebuild(BlfSkipLoader *loader, uint32 number)
 }
 
 static bool
-needs_rebuilding(const BlfSegment *segment, BlockNumber table_pages, double table_rows)
+needs_rebuilding(Relation index, const BlfSegment *segment, BlockNumber table_pages,
+				 double table_rows)
 {
-	return blf_segment_stale_share(segment, table_pages, table_rows) >= BLF_REBUILD_STALE_SHARE ||
+	return blf_is_too_stale(index, blf_segment_stale_share(segment, table_pages, table_rows)) ||
 		   segment->live.nlayers > MAX_UNFOLDED_LAYERS || segment->next.id != 0;
 }
 
@@ -96,7 +97,7 @@ rebuild_if_stale(void *vacuum)
 	loader = blf_make_skip_loader(info->index, true, blf_rebuild_memory());
 	while ((segment = blf_next_segment(&directory)) != NULL)
 	{
-		if (!needs_rebuilding(segment, table_pages, info->num_heap_tuples))
+		if (!needs_rebuilding(info->index, segment, table_pages, info->num_heap_tuples))
 			continue;
 		rebuild(loader, segment->number);
 		rebuilt++;

@@ -48,7 +48,7 @@ SELECT bf_reserve('lasting', 100000), bloom_reserve('expiring', 400000, ttl => '
        bloom_reserve('removable', 100000, removable => true);
 CREATE TABLE batches AS
 SELECT f, array_agg(id) AS keys
-FROM (VALUES ('lasting', 0.13), ('expiring', 0.04), ('removable', 0.04)) AS filters(f, share)
+FROM (VALUES ('lasting', 0.13), ('expiring', 0.07), ('removable', 0.07)) AS filters(f, share)
 JOIN hashed ON place < share AND id <= 200000 GROUP BY f, id / 20000;
 SELECT count(bloom_add_all(f, keys)) FROM batches;
 SELECT f, layers, kept

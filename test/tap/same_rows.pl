@@ -1,5 +1,5 @@
-# Random queries give the same rows with each of our plans as without it, while
-# writers and autovacuum run.  Set SEED to try other queries.
+# Random queries give the same rows with each of our plans as without it, while writers and
+# autovacuum run, and guards add few reads.  Set SEED to try other queries.
 
 use strict;
 use warnings FATAL => 'all';
@@ -84,6 +84,51 @@ sub lookup
 		"SELECT (SELECT sum(id) FROM $table WHERE $column = $outer) FROM unnest(ARRAY[$list]) w");
 }
 
+# Other things that people write around a lookup.
+sub surrounded
+{
+	my ($column) = @_;
+	my $number = int rand $range;
+	my ($x, $y) = map { key_of($column, $_) } $number, int rand $range;
+	my $by_hand = "bloom_contains('guarded_${column}_idx', $x)";
+	my $sample = pick(qw(SYSTEM BERNOULLI)) . " (50) REPEATABLE ($number)";
+	my $extreme = pick(qw(min max));
+	my $twin = int rand 100;
+
+	# The two conditions on "twins" are one, so it has a hundred times the rows expected.
+	return (
+		"SELECT id FROM guarded WHERE $column = $x AND $by_hand",
+		"SELECT id FROM guarded WHERE $column = $x AND (SELECT $by_hand)",
+		"SELECT $extreme(id) FROM guarded WHERE $column = $x",
+		"SELECT $extreme(id) FROM ordered WHERE $by_hand",
+		"SELECT id FROM guarded TABLESAMPLE $sample WHERE $column = $x",
+		"SELECT id FROM twins JOIN high USING (id) WHERE one = $twin AND other = $twin",
+		"SELECT id FROM twins JOIN guarded USING (id) WHERE one = $twin AND other = $twin AND $column IN ($x, $y)");
+}
+
+# Each is rolled back, and "kept" has no other writer to wait for.
+sub writes
+{
+	my ($column) = @_;
+	my ($x, $y) = map { key_of($column, int rand 3000) } 1 .. 2;
+
+	return (
+		"UPDATE kept SET id = -id WHERE $column = $x RETURNING id",
+		"DELETE FROM kept WHERE $column IN ($x, $y) RETURNING id",
+		"DELETE FROM kept USING twins WHERE kept.id = twins.id AND $column = $x RETURNING one",
+		"INSERT INTO kept SELECT * FROM kept WHERE $column = $x RETURNING id",
+		"SELECT id FROM kept WHERE $column = $x FOR UPDATE");
+}
+
+# The record is unassigned unless the key is wanted.
+sub through_variables
+{
+	my ($column) = @_;
+	my $x = key_of($column, int rand $range);
+
+	return "SELECT find_$column($x, true) AS wanted, find_$column($x, false) AS unwanted";
+}
+
 sub probe
 {
 	my ($column) = @_;
@@ -112,25 +157,57 @@ sql($node, qq{
 	CREATE TABLE high PARTITION OF guarded DEFAULT $eager;
 	INSERT INTO guarded TABLE skipped;
 	CREATE INDEX ON guarded USING bloomfilter (id, t) WHERE id % 2 = 0;
-} . join('', map {
-	"CREATE INDEX ON guarded USING bloomfilter ($_); CREATE INDEX ON skipped USING bloomskip ($_);"
-} @names) . q{
+	CREATE INDEX ON high USING bloomfilter (id);
+	CREATE TABLE kept WITH (autovacuum_enabled = off) AS SELECT * FROM skipped WHERE id < 3000;
+	CREATE TABLE ordered (id int PRIMARY KEY) PARTITION BY HASH (id);
+	CREATE TABLE ordered_0 PARTITION OF ordered FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+	CREATE TABLE ordered_1 PARTITION OF ordered FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+	INSERT INTO ordered SELECT generate_series(1, 5000);
+	CREATE TABLE twins AS SELECT w AS id, w % 100 AS one, w % 100 AS other FROM generate_series(0, 9999) w;
+} . join('', map { qq{
+	CREATE INDEX ON guarded USING bloomfilter ($_);
+	CREATE INDEX ON kept USING bloomfilter ($_);
+	CREATE INDEX ON skipped USING bloomskip ($_);
+	CREATE FUNCTION find_$_(key guarded.$_%TYPE, is_wanted bool) RETURNS bigint LANGUAGE plpgsql
+	SET plan_cache_mode = force_generic_plan AS '
+	DECLARE r record;
+	BEGIN
+		IF is_wanted THEN SELECT key INTO r; END IF;
+		RETURN (SELECT sum(id) FROM guarded WHERE (is_wanted OR id IS NULL) AND $_ = r.key);
+	END';
+} } @names) . q{
 	ANALYZE;
 
-	-- Returns "differs", or else whether the plan has the node.
+	-- Plans the query afresh, runs it and undoes its writes.  It counts the tables' pages, not the indexes'.
+	CREATE FUNCTION run(query text, OUT digest text, OUT pages bigint) LANGUAGE plpgsql AS $$
+	BEGIN
+		DISCARD PLANS;
+		pages := pages_read();
+		EXECUTE format('WITH q AS (%s) SELECT md5(array_agg(q ORDER BY q)::text) FROM q', query) INTO digest;
+		pages := pages_read() - pages;
+		RAISE SQLSTATE 'UNDO0';
+	EXCEPTION WHEN SQLSTATE 'UNDO0' THEN
+	END $$;
+	CREATE FUNCTION pages_read() RETURNS bigint LANGUAGE sql AS $$
+		SELECT sum(pg_stat_get_xact_blocks_fetched(t)) FROM unnest('{low,high,kept,skipped,twins}'::regclass[]) t
+	$$;
+
+	-- Returns what is wrong, or else whether the node was used: within a function, only the pages show
+	-- that.  The bound on them allows for tables that grow.
 	CREATE FUNCTION compare(query text, setting text, node text) RETURNS text LANGUAGE plpgsql AS $$
 	DECLARE
-		digest text := format('SELECT md5(array_agg(q ORDER BY q)::text) FROM (%s) q', query);
 		plan text;
-		found text;
-		expected text;
+		ours record;
+		plain record;
 	BEGIN
-		EXECUTE 'EXPLAIN (FORMAT JSON) ' || digest INTO plan;
-		EXECUTE digest INTO found;
+		EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
+		ours := run(query);
 		PERFORM set_config(setting, 'off', true);
-		EXECUTE digest INTO expected;
-		RETURN CASE WHEN found IS DISTINCT FROM expected THEN 'differs'
-					WHEN strpos(plan, node) > 0 THEN 'used' ELSE 'unused' END;
+		plain := run(query);
+		RETURN CASE WHEN ours.digest IS DISTINCT FROM plain.digest THEN 'differs'
+					WHEN ours.pages > 1.25 * plain.pages + 20 THEN 'reads more'
+					WHEN strpos(plan, node) > 0 OR ours.pages < 0.75 * plain.pages THEN 'used'
+					ELSE 'unused' END;
 	END $$;
 });
 
@@ -157,23 +234,33 @@ $node->poll_query_until('postgres',
 	q{SELECT autovacuum_count > 0 FROM pg_stat_user_tables WHERE relname = 'low'})
 	or die "autovacuum never ran: $errors";
 
+my @guards = ('BloomGuard', 'bloomfilter.enable_guards');
+
 for (
-	[ 'BloomGuard', 'bloomfilter.enable_guards', 15, sub { lookup('guarded', @_) } ],
-	[ 'Bitmap Index Scan', 'enable_bitmapscan', 15, sub { lookup('skipped', @_) } ],
-	[ 'BloomScan', 'bloomfilter.enable_bloomscan', 2, \&probe ],
-	[ 'BloomAggregate', 'bloomfilter.enable_bloomagg', 2, \&aggregate ])
+	[ 'guarded lookups', @guards, 15, sub { lookup('guarded', @_) } ],
+	[ 'queries of other shapes', @guards, 1, \&surrounded ],
+	[ 'guarded writes', @guards, 1, \&writes ],
+	[ 'lookups in PL/pgSQL', @guards, 2, \&through_variables ],
+	[ 'lookups by a skip index', 'Bitmap Index Scan', 'enable_bitmapscan', 15, sub { lookup('skipped', @_) } ],
+	[ 'probes', 'BloomScan', 'bloomfilter.enable_bloomscan', 2, \&probe ],
+	[ 'builds', 'BloomAggregate', 'bloomfilter.enable_bloomagg', 2, \&aggregate ])
 {
-	my ($plan_node, $setting, $rounds, $make_query) = @$_;
-	my @queries = map { $make_query->($_) } (@names) x $rounds;
+	my ($name, $plan_node, $setting, $rounds, $make_queries) = @$_;
+	my @queries = map { $make_queries->($_) } (@names) x $rounds;
 	my @results = split /\n/, sql(
 		$node,
 		join '', q{SET default_transaction_isolation = 'repeatable read';},
 		map { "SELECT compare(\$q\$$_\$q\$, '$setting', '$plan_node');\n" } @queries);
-	my $used = grep { $_ eq 'used' } @results;
+	my %by_result = map { $_ => [] } 'differs', 'reads more', 'used';
 
-	is_deeply([ @queries[ grep { $results[$_] eq 'differs' } 0 .. $#queries ] ],
-		[], "$plan_node gives the same rows");
-	cmp_ok($used, '>', @queries / 3, "$plan_node served $used of ${\ scalar @queries} queries");
+	push @{ $by_result{ $results[$_] } }, $queries[$_] for 0 .. $#queries;
+	my $used = @{ $by_result{used} };
+
+	is_deeply($by_result{differs}, [], "$name give the same rows");
+
+	# The planner may prefer any index to a scan that would have read less.
+	is_deeply($by_result{'reads more'}, [], "$name read no more pages") if $plan_node =~ /^Bloom/;
+	cmp_ok($used, '>', @queries / 3, "$plan_node served $used of ${\ scalar @queries} $name");
 }
 
 sql_is($node, q{SELECT count(*) FROM pg_stat_activity WHERE query ~ '^(INSERT|DELETE)'},

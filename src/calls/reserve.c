@@ -99,6 +99,17 @@ BLF_FUNCTION(blf_bf_reserve)
 	return reserve(fcinfo, &definition, "bf_reserve()");
 }
 
+/* A bloom_ttl is an interval that a number of seconds can be cast to.  The SQL script says why. */
+BLF_FUNCTION(blf_ttl_in)
+{
+	return interval_in(fcinfo);
+}
+
+BLF_FUNCTION(blf_ttl_out)
+{
+	return interval_out(fcinfo);
+}
+
 static double
 read_ttl(Datum interval)
 {

@@ -9,6 +9,7 @@
 #include "access/parallel.h"
 #include "access/xact.h"
 #include "common/shortest_dec.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "base/arguments.h"
@@ -123,6 +124,22 @@ blf_read_shape(BlfKind kind, const NullableDatum *arguments, BlfKeyType *key_typ
 	return shape;
 }
 
+/* Turns a name such as "Go_JSON" into the choice that it spells, if any. */
+static NullableDatum
+respell(NullableDatum name, const char *const *choices, int nchoices)
+{
+	const char *given = name.isnull ? "" : blf_trim_white_space(TextDatumGetCString(name.value));
+
+	for (int i = 0; i < nchoices; i++)
+	{
+		const char *rest = given;
+
+		if (choices[i] && blf_take_word(&rest, choices[i]) && *rest == '\0')
+			return (NullableDatum){CStringGetTextDatum(choices[i])};
+	}
+	return name;
+}
+
 BlfFormatId
 blf_read_format(NullableDatum name, bool *is_json)
 {
@@ -134,7 +151,8 @@ blf_read_format(NullableDatum name, bool *is_json)
 		choices[i] = i == BLF_FORMAT_GUAVA_STRATEGY0 ? NULL : blf_format_name(i);
 	choices[go_json] = "go-json";
 
-	choice = blf_read_choice(name, "format", choices, lengthof(choices));
+	choice = blf_read_choice(respell(name, choices, lengthof(choices)), "format", choices,
+							 lengthof(choices));
 	*is_json = choice == go_json;
 	return *is_json ? BLF_FORMAT_GO : choice;
 }

@@ -29,15 +29,25 @@ blf_encoding_name(BlfKeyEncoding encoding)
 	return encoding.scale > 0 ? psprintf("%s scale %d", name, encoding.scale) : name;
 }
 
-/* If the text goes on with the word, in any case and after any white space, moves past it. */
-static bool
-take_word(const char **rest, const char *word)
+#define SEPARATORS "-_ "
+
+bool
+blf_take_word(const char **rest, const char *word)
 {
-	while (scanner_isspace(**rest))
-		(*rest)++;
-	if (pg_strncasecmp(*rest, word, strlen(word)) != 0)
-		return false;
-	*rest += strlen(word);
+	const char *next = *rest;
+
+	while (scanner_isspace(*next))
+		next++;
+	for (const char *letter = word; *letter; letter++)
+	{
+		if (strchr(SEPARATORS, *letter))
+			continue;
+		if (letter > word)
+			next += strspn(next, SEPARATORS);
+		if (pg_ascii_tolower(*next++) != (unsigned char) *letter)
+			return false;
+	}
+	*rest = next;
 	return true;
 }
 
@@ -57,11 +67,11 @@ take_number(const char **rest, int limit)
 static BlfEncodingId
 take_id(const char **rest)
 {
-	if (take_word(rest, "fixed"))
+	if (blf_take_word(rest, "fixed"))
 	{
-		int width = take_word(rest, "(") ? take_number(rest, BLF_MAX_KEY_WIDTH) : -1;
+		int width = blf_take_word(rest, "(") ? take_number(rest, BLF_MAX_KEY_WIDTH) : -1;
 
-		if (width < 1 || !take_word(rest, ")"))
+		if (width < 1 || !blf_take_word(rest, ")"))
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("key_encoding \"fixed\" needs a width from 1 to %d bytes",
 						   BLF_MAX_KEY_WIDTH),
@@ -70,7 +80,7 @@ take_id(const char **rest)
 	}
 	for (int id = 0; id < BLF_ENCODING_FIXED; id++)
 	{
-		if (names[id] && take_word(rest, names[id]))
+		if (names[id] && blf_take_word(rest, names[id]))
 			return id;
 	}
 	return BLF_ENCODING_NONE;
@@ -98,7 +108,7 @@ blf_read_encoding(NullableDatum name)
 	const char *rest = name.isnull ? "" : blf_trim_white_space(TextDatumGetCString(name.value));
 	BlfKeyEncoding encoding = {take_id(&rest)};
 
-	if (encoding.id != BLF_ENCODING_NONE && take_word(&rest, "scale"))
+	if (encoding.id != BLF_ENCODING_NONE && blf_take_word(&rest, "scale"))
 		encoding.scale = take_scale(&rest, encoding);
 	if (encoding.id == BLF_ENCODING_NONE || *rest != '\0')
 		blf_report_bad_choice(name, "key_encoding", names, lengthof(names));

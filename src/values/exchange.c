@@ -125,6 +125,17 @@ fetch_import(Datum datum, const BlfFormat *format)
 	return DatumGetByteaPP(datum);
 }
 
+/* A bloom_json is text, whose bytes are imported as a bytea's.  The SQL script says why. */
+BLF_FUNCTION(blf_json_in)
+{
+	return textin(fcinfo);
+}
+
+BLF_FUNCTION(blf_json_out)
+{
+	return textout(fcinfo);
+}
+
 BLF_FUNCTION(blf_import_bytes)
 {
 	bool is_json;

@@ -31,7 +31,7 @@ CREATE FUNCTION from_json(document text) RETURNS text
 -- Options.
 SELECT pg_temp.try($$made(E' GuAvA\n', E'\tINT64le ') = made('guava')$$, $$made('go-json') = made('go')$$,
   $$bf_import(bf_export(made('go')), ' GO ', ' Int64LE') = made('go')$$, $$bf_import(NULL, 'go', 'utf8')$$,
-  $$made('java')$$, $$made(NULL)$$, $$made('go', NULL)$$, $$made('go', 'utf-8')$$, $$made('native')$$,
+  $$made('java')$$, $$made(NULL)$$, $$made('go', NULL)$$, $$made('go', 'utf-16')$$, $$made('native')$$,
   $$bf_import('', 'go', NULL)$$, $$made('guava', expansion => 2)$$,
   $$bf_empty(10, seed => 1, format => 'go', key_encoding => 'utf8')$$,
   $$bf_empty(10, key_type => 'int', format => 'go', key_encoding => 'utf8')$$,
@@ -57,7 +57,8 @@ SELECT pg_temp.try($$bf_add(made('go', 'int32le'), 2147483648)$$, $$bf_add_all(m
   $$bf_add(made('go', 'decimal'), 1.5)$$, $$made('go', 'decimal') @> 1.5$$, $$made('go', 'utf8') @> 1$$,
   $$made('guava') @> 1::float8$$, $$made('go', 'bytes') @> 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'$$);
 
--- Every spelling of a uuid is ambiguous, and nothing else is.
+-- Every spelling of a uuid is ambiguous, and nothing else is. A probe can read bare hex both ways.
+SELECT pg_temp.try($$bf_add(made('go', 'bytes'), 'a0eebc999c0b4ef8bb6d6bb9bd380a11')$$);
 SELECT key, pg_temp.try(format($$made('go', 'bytes') @> %L$$, key))
 FROM unnest(ARRAY['a0eebc999c0b4ef8bb6d6bb9bd380a11', ' {A0EEBC99-9C0B4EF8-BB6D6BB9-BD380A11} ',
                   'a0ee-bc99-9c0b-4ef8-bb6d-6bb9-bd38-0a11', 'a0eebc999c0b4ef8bb6d6bb9bd380a1',

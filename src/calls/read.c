@@ -4,15 +4,51 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_class.h"
 #include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
 
 #include "calls/copy.h"
 #include "calls/open.h"
 #include "calls/snapshots.h"
-#include "keys/batch.h"
+#include "keys/readings.h"
 
 /* As X_snapshot is declared. */
 #define SNAPSHOT_COST 10000
+
+/* A bit for each column of type name.  Only an index knows more of its keys than their family. */
+static uint32
+name_fields(const BlfShared *shared)
+{
+	const BlfKeyType *key_type = &shared->model.key_type;
+	uint32 fields = 0;
+
+	if ((key_type->family != BLF_FAMILY_TEXT && key_type->family != BLF_FAMILY_ROW) ||
+		get_rel_relkind(shared->relation) == RELKIND_RELATION)
+		return 0;
+	for (int i = 0; i < Max(key_type->nfields, 1); i++)
+	{
+		if (getBaseType(get_atttype(shared->relation, (AttrNumber) (i + 1))) == NAMEOID)
+			fields |= 1U << i;
+	}
+	return fields;
+}
+
+/* Raises each key's answer to the highest for any of its readings. */
+static void
+probe_other_readings(BlfShared *shared, const BlfBatch *batch, uint32 *lowest)
+{
+	BlfReadings others = blf_other_readings(batch, &shared->model.key_type,
+											shared->model.shape.seed, name_fields(shared));
+	uint32 *answers;
+
+	if (others.count == 0)
+		return;
+	answers = palloc(others.count * sizeof(uint32));
+	shared->methods->probe(shared, others.hashes, others.count, answers);
+	for (size_t i = 0; i < others.count; i++)
+		lowest[others.keys[i]] = Max(lowest[others.keys[i]], answers[i]);
+}
 
 static uint32 *
 probe_batch(BlfShared *shared, const BlfBatch *batch)
@@ -22,7 +58,10 @@ probe_batch(BlfShared *shared, const BlfBatch *batch)
 	uint32 *lowest = palloc(batch->count * sizeof(uint32));
 
 	if (shared->ready)
+	{
 		shared->methods->probe(shared, hashes, batch->count, lowest);
+		probe_other_readings(shared, batch, lowest);
+	}
 	blf_recheck_ready(shared);
 	for (size_t i = 0; !shared->ready && i < batch->count; i++)
 		lowest[i] = 1;

@@ -13,7 +13,7 @@
 #include "datum/datum.h"
 #include "datum/describe.h"
 #include "datum/request.h"
-#include "keys/batch.h"
+#include "keys/readings.h"
 #include "named/change.h"
 #include "named/header.h"
 #include "named/merge.h"
@@ -32,6 +32,64 @@ name_argument(FunctionCallInfo fcinfo)
 	return DatumGetTextPP(blf_required(fcinfo->args[0], "filter"));
 }
 
+static bool *
+change_hashes(BlfNamed *named, BlfAction action, const uint64 *hashes, size_t count)
+{
+	BlfChange *changes = blf_alloc(blf_current_arena(), count * sizeof(BlfChange));
+	bool *answers = palloc0(count * sizeof(bool));
+
+	for (size_t i = 0; i < count; i++)
+		changes[i] = (BlfChange){hashes[i], i, 1};
+
+	/* Without a key type there are no keys, and another writer may yet choose any. */
+	if (blf_key_type_is_known(&named->shared.model.key_type))
+		blf_named_change(named, action, changes, count, answers);
+	return answers;
+}
+
+/* Which keys test true under another reading than the usual one.  NULL if none has another. */
+static bool *
+find_ambiguous(BlfShared *shared, const BlfBatch *batch)
+{
+	BlfReadings others =
+		blf_other_readings(batch, &shared->model.key_type, shared->model.shape.seed, 0);
+	uint32 *lowest;
+	bool *is_ambiguous;
+
+	if (others.count == 0)
+		return NULL;
+	lowest = palloc(others.count * sizeof(uint32));
+	is_ambiguous = palloc0(batch->count * sizeof(bool));
+	shared->methods->probe(shared, others.hashes, others.count, lowest);
+	for (size_t i = 0; i < others.count; i++)
+		is_ambiguous[others.keys[i]] |= lowest[i] > 0;
+	return is_ambiguous;
+}
+
+/* A key that is present under another reading is not new, and is not safe to remove. */
+static bool *
+change_batch(BlfNamed *named, BlfAction action, const BlfBatch *batch, uint64 *hashes)
+{
+	bool *is_ambiguous = find_ambiguous(&named->shared, batch);
+	bool skips = is_ambiguous && action != BLF_ADD;
+	size_t count = skips ? blf_drop_ambiguous(hashes, batch->count, is_ambiguous) : batch->count;
+	bool *changed = change_hashes(named, action, hashes, count);
+	bool *answers;
+
+	if (!is_ambiguous)
+		return changed;
+	if (action == BLF_REMOVE && count < batch->count)
+		blf_warn_of_kept_keys();
+
+	answers = palloc(batch->count * sizeof(bool));
+	for (size_t i = 0; i < batch->count; i++)
+	{
+		answers[i] = !is_ambiguous[i] && *changed;
+		changed += !(skips && is_ambiguous[i]);
+	}
+	return answers;
+}
+
 static Datum
 change_keys(FunctionCallInfo fcinfo, BlfAction action, bool is_array)
 {
@@ -41,7 +99,6 @@ change_keys(FunctionCallInfo fcinfo, BlfAction action, bool is_array)
 	BlfBatch batch;
 	BlfKeyType key_type;
 	uint64 *hashes;
-	BlfChange *changes;
 	bool *answers;
 
 	if (!adding)
@@ -59,18 +116,10 @@ change_keys(FunctionCallInfo fcinfo, BlfAction action, bool is_array)
 		hashes = blf_hash_batch(&batch, &key_type, model->shape.seed);
 	} while (adding && batch.count > 0 && !blf_named_record_key_type(named, &key_type));
 
-	changes = blf_alloc(blf_current_arena(), batch.count * sizeof(BlfChange));
-	answers = palloc(batch.count * sizeof(bool));
-	for (size_t i = 0; i < batch.count; i++)
-		changes[i] = (BlfChange){hashes[i], i, 1};
-
-	/* Without a key type there are no keys, and another writer may yet choose any. */
-	if (!blf_key_type_is_known(&model->key_type))
-		memset(answers, false, batch.count);
-	else
-		blf_named_change(named, action, changes, batch.count, answers);
+	answers = change_batch(named, action, &batch, hashes);
 	if (adding && batch.count > 0)
 	{
+		blf_warn_of_hex_digests(&batch, &model->key_type);
 		blf_named_check_fill_after_add(named, batch.count, hashes[0]);
 		blf_named_sweep(named, batch.count, hashes[0]);
 	}

@@ -1,6 +1,6 @@
 /*
  * batch.c
- *	  Lets the calls on shared filters treat one key and an array of keys alike.
+ *	  Lets a call treat one key and an array of keys alike.
  */
 #include "postgres.h"
 

@@ -1,13 +1,13 @@
 /*
  * batch.h
- *	  Lets the calls on shared filters treat one key and an array of keys alike.
+ *	  Lets a call treat one key and an array of keys alike.
  */
 #ifndef BLF_KEYS_BATCH_H
 #define BLF_KEYS_BATCH_H
 
 #include "keys/array.h"
 
-/* The second argument of a call. */
+/* The key or keys of a call. */
 typedef struct BlfBatch
 {
 	BlfArrayReader *reader;
@@ -16,6 +16,7 @@ typedef struct BlfBatch
 	size_t count; /* of keys that are not NULL */
 } BlfBatch;
 
+/* Reads the second argument. */
 extern BlfBatch blf_read_batch(FunctionCallInfo fcinfo, bool is_array);
 
 /* Sets the key type if it is not known yet. */

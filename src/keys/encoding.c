@@ -15,6 +15,7 @@
 #include "core/unscaled.h"
 #include "keys/encoding.h"
 #include "keys/encoding_errors.h"
+#include "keys/readings.h"
 
 #define INT96_BYTES 12
 #define NANOSECONDS_PER_USEC 1000
@@ -182,6 +183,12 @@ refuse_untyped_uuid(const BlfKeyReader *reader, Datum key)
 				errhint("Cast the key to uuid for its 16 bytes, or to bytea for its characters."));
 }
 
+static bool
+is_text_for_bytes(const BlfKeyReader *reader, const BlfShape *shape)
+{
+	return shape->encoding.id == BLF_ENCODING_BYTES && blf_family_is_text(reader->key_type.family);
+}
+
 /* Returns false, with the key's canonical bytes, for a key that doesn't fit. */
 static bool
 encode(BlfKeyReader *reader, Datum key, const BlfShape *shape, BlfKeyBytes *result)
@@ -191,8 +198,6 @@ encode(BlfKeyReader *reader, Datum key, const BlfShape *shape, BlfKeyBytes *resu
 
 	if (type.family != reader->key_type.family)
 		blf_refuse_misleading_key(shape, &reader->key_type, &type);
-	if (encoding.id == BLF_ENCODING_BYTES && blf_family_is_text(reader->key_type.family))
-		refuse_untyped_uuid(reader, key);
 	blf_key_bytes(reader, key, &type, result);
 
 	switch (encoding.id)
@@ -219,6 +224,11 @@ blf_digest_new_key(BlfKeyReader *reader, Datum key, const BlfShape *shape)
 {
 	BlfKeyBytes bytes;
 
+	if (is_text_for_bytes(reader, shape))
+	{
+		refuse_untyped_uuid(reader, key);
+		blf_warn_of_hex_digest(reader, key, &(BlfKeyType){.family = BLF_FAMILY_BYTES});
+	}
 	if (!encode(reader, key, shape, &bytes))
 		blf_report_misfit(&bytes, shape);
 	return blf_format(shape->format)->digest(bytes.data, bytes.length);
@@ -259,18 +269,66 @@ contains_bytes(const BlfFilter *filter, const BlfKeyBytes *key)
 	return blf_foreign_contains(filter, &digest);
 }
 
+/* In bare hex, a uuid and a bytea are the same bytes, so only its other spellings are refused. */
+static bool
+contains_as_hex(const BlfFilter *filter, const BlfKeyReader *reader, Datum key)
+{
+	const bytea *spelled = blf_read_bare_hex(key, reader->type);
+
+	if (spelled)
+		return contains_bytes(filter, &(BlfKeyBytes){.data = (const uint8 *) VARDATA(spelled),
+													 .length = VARSIZE(spelled) - VARHDRSZ});
+	refuse_untyped_uuid(reader, key);
+	return false;
+}
+
+/* How many digits a number is written with after its point, zeros included. */
+static int
+written_scale(const BlfKeyReader *reader, Datum key)
+{
+	if (blf_family_is_text(reader->key_type.family))
+		key = DirectFunctionCall3(numeric_in, CStringGetDatum(blf_key_cstring(key, reader->type)),
+								  ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+	else if (reader->type != NUMERICOID)
+		return 0;
+	return DatumGetInt32(DirectFunctionCall1(numeric_scale, key));
+}
+
+/*
+ * Where the encoding gives no scale, 12.00 may be 12, or a Parquet decimal that is
+ * stored as 1200.  It can't be refused, since extract() writes whole numbers so too.
+ */
+static bool
+contains_as_decimal(const BlfFilter *filter, BlfKeyReader *reader, Datum key)
+{
+	BlfShape scaled = filter->shape;
+	BlfKeyBytes bytes;
+	int scale;
+
+	if (scaled.format != BLF_FORMAT_PARQUET || scaled.encoding.scale > 0 ||
+		!blf_encoding_takes_scale(scaled.encoding))
+		return false;
+	scale = written_scale(reader, key);
+	if (scale == 0 || scale > BLF_MAX_KEY_SCALE)
+		return false;
+	scaled.encoding.scale = (uint8) scale;
+	return encode(reader, key, &scaled, &bytes) && contains_bytes(filter, &bytes);
+}
+
 bool
 blf_foreign_contains_key(const BlfFilter *filter, BlfKeyReader *reader, Datum key)
 {
 	BlfKeyBytes bytes;
 
+	if (is_text_for_bytes(reader, &filter->shape) && contains_as_hex(filter, reader, key))
+		return true;
 	if (!encode(reader, key, &filter->shape, &bytes))
 	{
 		if (!cannot_have_been_added(&bytes, &filter->shape))
 			blf_report_misfit(&bytes, &filter->shape);
 		return false;
 	}
-	if (contains_bytes(filter, &bytes))
+	if (contains_bytes(filter, &bytes) || contains_as_decimal(filter, reader, key))
 		return true;
 	if (!blf_is_for_floats(filter->shape.encoding) || float_value(&bytes) != 0)
 		return false;

@@ -32,6 +32,7 @@ blf_key_reader_init(BlfKeyReader *reader, Oid type, Oid collation)
 	reader->key_type =
 		(BlfKeyType){.family = blf_family_of(reader->type, collation, BLF_PLACE_KEY)};
 	reader->row_identifier = 0;
+	reader->has_warned = false;
 }
 
 static bool
@@ -75,23 +76,15 @@ append_field(StringInfo buffer, Datum value, bool isnull, Oid type, BlfFamily fa
 }
 
 static void
-row_bytes(HeapTupleHeader row, const BlfRowLayout *layout, const BlfKeyType *key_type,
-		  BlfKeyBytes *result)
+row_bytes(const Datum *values, const bool *isnull, const BlfRowLayout *layout,
+		  const BlfKeyType *key_type, BlfKeyBytes *result)
 {
-	TupleDesc descriptor =
-		lookup_rowtype_tupdesc(HeapTupleHeaderGetTypeId(row), HeapTupleHeaderGetTypMod(row));
-	HeapTupleData tuple = {.t_len = HeapTupleHeaderGetDatumLength(row), .t_data = row};
 	StringInfoData buffer;
 
+	Assert(key_type->family == BLF_FAMILY_ROW && blf_key_type_is_known(key_type));
 	initStringInfo(&buffer);
 	for (int i = 0; i < key_type->nfields; i++)
-	{
-		bool isnull;
-		Datum value = heap_getattr(&tuple, layout->attnums[i], descriptor, &isnull);
-
-		append_field(&buffer, value, isnull, layout->types[i], key_type->fields[i]);
-	}
-	ReleaseTupleDesc(descriptor);
+		append_field(&buffer, values[i], isnull[i], layout->types[i], key_type->fields[i]);
 	result->data = (const uint8 *) buffer.data;
 	result->length = buffer.len;
 }
@@ -100,13 +93,10 @@ uint64
 blf_hash_fields(const Datum *values, const bool *isnull, const BlfRowLayout *layout,
 				const BlfKeyType *key_type, uint64 seed)
 {
-	StringInfoData buffer;
+	BlfKeyBytes bytes;
 
-	Assert(key_type->family == BLF_FAMILY_ROW && blf_key_type_is_known(key_type));
-	initStringInfo(&buffer);
-	for (int i = 0; i < key_type->nfields; i++)
-		append_field(&buffer, values[i], isnull[i], layout->types[i], key_type->fields[i]);
-	return blf_hash_bytes(buffer.data, buffer.len, seed);
+	row_bytes(values, isnull, layout, key_type, &bytes);
+	return blf_hash_bytes(bytes.data, bytes.length, seed);
 }
 
 static void
@@ -143,29 +133,66 @@ parse_row(const char *literal, int nfields, BlfRowLayout *layout)
 		OidInputFunctionCall(F_RECORD_IN, (char *) literal, RECORDOID, descriptor->tdtypmod));
 }
 
+/* NULL unless the key is a row, which the reader then describes. */
+static HeapTupleHeader
+open_row(BlfKeyReader *reader, Datum key)
+{
+	HeapTupleHeader row;
+
+	if (reader->key_type.family != BLF_FAMILY_ROW)
+		return NULL;
+	row = DatumGetHeapTupleHeader(key);
+	describe_row(reader, row);
+	return row;
+}
+
+/* Without a row, the key is text that spells one. */
+static void
+split_row(const BlfKeyReader *reader, Datum key, HeapTupleHeader row, int nfields,
+		  BlfKeyFields *result)
+{
+	TupleDesc descriptor;
+	HeapTupleData tuple;
+
+	if (row)
+		result->layout = reader->row;
+	else
+		row = parse_row(blf_key_cstring(key, reader->type), nfields, &result->layout);
+
+	descriptor =
+		lookup_rowtype_tupdesc(HeapTupleHeaderGetTypeId(row), HeapTupleHeaderGetTypMod(row));
+	tuple = (HeapTupleData){.t_len = HeapTupleHeaderGetDatumLength(row), .t_data = row};
+	result->count = nfields;
+	for (int i = 0; i < nfields; i++)
+		result->values[i] =
+			heap_getattr(&tuple, result->layout.attnums[i], descriptor, &result->isnull[i]);
+	ReleaseTupleDesc(descriptor);
+}
+
+void
+blf_split_key(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type, BlfKeyFields *result)
+{
+	if (key_type->family == BLF_FAMILY_ROW)
+		split_row(reader, key, open_row(reader, key), key_type->nfields, result);
+	else
+		*result = (BlfKeyFields){.count = 1, .values = {key}, .layout.types = {reader->type}};
+}
+
 void
 blf_key_bytes(BlfKeyReader *reader, Datum key, BlfKeyType *key_type, BlfKeyBytes *result)
 {
-	HeapTupleHeader row = NULL;
+	HeapTupleHeader row = open_row(reader, key);
+	BlfKeyFields fields;
 
-	if (reader->key_type.family == BLF_FAMILY_ROW)
-	{
-		row = DatumGetHeapTupleHeader(key);
-		describe_row(reader, row);
-	}
 	check_key_type(reader, key_type);
 	blf_key_type_learn(key_type, &reader->key_type);
 
 	if (key_type->family != BLF_FAMILY_ROW)
 		blf_scalar_bytes(key, reader->type, key_type->family, result);
-	else if (row)
-		row_bytes(row, &reader->row, key_type, result);
 	else
 	{
-		BlfRowLayout layout;
-
-		row = parse_row(blf_key_cstring(key, reader->type), key_type->nfields, &layout);
-		row_bytes(row, &layout, key_type, result);
+		split_row(reader, key, row, key_type->nfields, &fields);
+		row_bytes(fields.values, fields.isnull, &fields.layout, key_type, result);
 	}
 }
 

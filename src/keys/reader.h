@@ -21,7 +21,18 @@ typedef struct BlfKeyReader
 	/* Rows tell their own type, so these describe the latest. */
 	uint64 row_identifier;
 	BlfRowLayout row;
+
+	bool has_warned; /* of a digest in bare hex */
 } BlfKeyReader;
+
+/* The fields of a row key.  Any other key is its own only field. */
+typedef struct BlfKeyFields
+{
+	int count;
+	Datum values[BLF_MAX_KEY_FIELDS];
+	bool isnull[BLF_MAX_KEY_FIELDS];
+	BlfRowLayout layout;
+} BlfKeyFields;
 
 extern void blf_key_reader_init(BlfKeyReader *reader, Oid type, Oid collation);
 
@@ -31,6 +42,10 @@ extern void blf_key_reader_init(BlfKeyReader *reader, Oid type, Oid collation);
  */
 extern void blf_key_bytes(BlfKeyReader *reader, Datum key, BlfKeyType *key_type,
 						  BlfKeyBytes *result);
+
+/* The key must be known to fit the key type. */
+extern void blf_split_key(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type,
+						  BlfKeyFields *result);
 
 extern uint64 blf_hash_any_key(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type,
 							   uint64 seed);

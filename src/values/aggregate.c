@@ -19,6 +19,7 @@
 #include "datum/overfill.h"
 #include "datum/request.h"
 #include "keys/encoding.h"
+#include "keys/readings.h"
 #include "values/aggregate.h"
 
 /* Positions among a transition function's arguments. */
@@ -266,6 +267,9 @@ advance(FunctionCallInfo fcinfo, BlfKind kind, bool is_moving)
 		blf_builder_add(builder,
 						blf_hash_new_key(&site->keys, PG_GETARG_DATUM(KEY_ARGUMENT),
 										 &builder->filter.key_type, builder->filter.shape.seed));
+	if (unlikely(blf_may_be_bare_hex(&site->keys, &builder->filter.key_type)))
+		blf_warn_of_hex_digest(&site->keys, PG_GETARG_DATUM(KEY_ARGUMENT),
+							   &builder->filter.key_type);
 	PG_RETURN_POINTER(builder);
 }
 

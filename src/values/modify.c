@@ -15,8 +15,8 @@
 #include "datum/cache.h"
 #include "datum/overfill.h"
 #include "datum/request.h"
-#include "keys/array.h"
 #include "keys/encoding.h"
+#include "keys/readings.h"
 
 static Datum
 make_empty(FunctionCallInfo fcinfo, BlfKind kind)
@@ -40,12 +40,6 @@ BLF_FUNCTION(blf_value_clear)
 
 	blf_create_like(&filter, blf_first_argument_head(fcinfo), blf_current_arena());
 	return blf_filter_get_datum(&filter);
-}
-
-static BlfKeyReader *
-key_reader(FunctionCallInfo fcinfo)
-{
-	return &blf_keys_argument_reader(fcinfo, false)->element;
 }
 
 static BlfArrayReader *
@@ -99,6 +93,7 @@ add_keys(BlfFilter *filter, BlfArrayReader *reader, ArrayType *keys)
 static Datum
 add_to_argument(FunctionCallInfo fcinfo, ArrayType *keys)
 {
+	BlfBatch batch = {.array = keys, .key = PG_GETARG_DATUM(1)};
 	BlfExpanded *expanded;
 	BlfFilter *filter;
 	bool was_overfilled;
@@ -113,11 +108,13 @@ add_to_argument(FunctionCallInfo fcinfo, ArrayType *keys)
 	expanded = blf_argument_to_modify(fcinfo);
 	filter = &expanded->filter;
 	was_overfilled = blf_is_overfilled(filter);
+	batch.reader = blf_keys_argument_reader(fcinfo, keys != NULL);
 	if (keys)
-		add_keys(filter, array_reader(fcinfo), keys);
+		add_keys(filter, batch.reader, keys);
 	else
-		add_key(filter, key_reader(fcinfo), PG_GETARG_DATUM(1));
+		add_key(filter, &batch.reader->element, batch.key);
 	blf_settle(filter);
+	blf_warn_of_hex_digests(&batch, &filter->key_type);
 	blf_check_size(blf_stored_size(filter));
 	if (!was_overfilled)
 		blf_warn_if_overfilled(filter);
@@ -136,18 +133,44 @@ BLF_FUNCTION(blf_value_add_all)
 	return keys ? add_to_argument(fcinfo, keys) : blf_return_unmodified(fcinfo);
 }
 
+/* Drops the hashes of the keys that test true under another reading, and counts the rest. */
+static size_t
+keep_removable(const BlfFilter *filter, const BlfBatch *batch, uint64 *hashes)
+{
+	BlfReadings others = blf_other_readings(batch, &filter->key_type, filter->shape.seed, 0);
+	bool *is_ambiguous;
+	size_t left;
+
+	if (others.count == 0)
+		return batch->count;
+	is_ambiguous = palloc0(batch->count * sizeof(bool));
+	for (size_t i = 0; i < others.count; i++)
+	{
+		is_ambiguous[others.keys[i]] |= blf_contains(filter, others.hashes[i]);
+		blf_poll_sometimes(i);
+	}
+	left = blf_drop_ambiguous(hashes, batch->count, is_ambiguous);
+	if (left < batch->count)
+		blf_warn_of_kept_keys();
+	return left;
+}
+
 BLF_FUNCTION(blf_value_remove)
 {
 	BlfExpanded *expanded;
 	BlfFilter *filter;
+	BlfBatch batch;
+	uint64 hash;
 
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
 		return blf_return_unmodified(fcinfo);
 
 	expanded = blf_argument_to_modify(fcinfo);
 	filter = &expanded->filter;
-	blf_remove(filter, blf_hash_key(key_reader(fcinfo), PG_GETARG_DATUM(1), &filter->key_type,
-									filter->shape.seed));
+	batch = blf_read_batch(fcinfo, false);
+	hash = blf_hash_key(&batch.reader->element, batch.key, &filter->key_type, filter->shape.seed);
+	if (keep_removable(filter, &batch, &hash) > 0)
+		blf_remove(filter, hash);
 	blf_settle(filter);
 	return blf_return_modified(fcinfo, expanded);
 }
@@ -158,6 +181,8 @@ BLF_FUNCTION(blf_value_remove_all)
 	BlfExpanded *expanded;
 	BlfFilter *filter;
 	BlfKeyType key_type;
+	BlfBatch batch;
+	uint64 *hashes;
 
 	if (PG_ARGISNULL(0) || !keys)
 		return blf_return_unmodified(fcinfo);
@@ -165,9 +190,10 @@ BLF_FUNCTION(blf_value_remove_all)
 	expanded = blf_argument_to_modify(fcinfo);
 	filter = &expanded->filter;
 	key_type = filter->key_type;
-	blf_remove_many(filter,
-					blf_hash_keys(array_reader(fcinfo), keys, &key_type, filter->shape.seed),
-					blf_array_key_count(keys));
+	batch = (BlfBatch){
+		.reader = array_reader(fcinfo), .array = keys, .count = blf_array_key_count(keys)};
+	hashes = blf_hash_batch(&batch, &key_type, filter->shape.seed);
+	blf_remove_many(filter, hashes, keep_removable(filter, &batch, hashes));
 	blf_settle(filter);
 	return blf_return_modified(fcinfo, expanded);
 }

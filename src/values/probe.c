@@ -7,8 +7,8 @@
 #include "access/transam.h"
 
 #include "datum/cache.h"
-#include "keys/array.h"
 #include "keys/encoding.h"
+#include "keys/readings.h"
 #include "values/probe.h"
 
 typedef struct ProbeSite
@@ -42,6 +42,29 @@ make_site(FunctionCallInfo fcinfo, int filter_argument, BlfNeed need, bool is_ar
 }
 
 BLF_SPECIALIZED uint64
+probe_hash(const BlfFilter *filter, uint64 hash, BlfNeed need)
+{
+	return need == BLF_NEED_COUNTS ? blf_count(filter, hash) : blf_contains(filter, hash);
+}
+
+/* The highest answer for any reading of the key. */
+static pg_noinline uint64
+probe_readings(const BlfFilter *filter, ProbeSite *site, Datum key, uint64 hash, BlfNeed need)
+{
+	BlfBatch batch = {.reader = &site->keys, .key = key, .count = 1};
+	BlfReadings others = blf_other_readings(&batch, &filter->key_type, filter->shape.seed, 0);
+	uint64 highest = probe_hash(filter, hash, need);
+
+	for (size_t i = 0; i < others.count; i++)
+	{
+		uint64 answer = probe_hash(filter, others.hashes[i], need);
+
+		highest = Max(highest, answer);
+	}
+	return highest;
+}
+
+BLF_SPECIALIZED uint64
 probe(FunctionCallInfo fcinfo, int filter_argument, BlfNeed need)
 {
 	ProbeSite *site = fcinfo->flinfo->fn_extra;
@@ -57,7 +80,9 @@ probe(FunctionCallInfo fcinfo, int filter_argument, BlfNeed need)
 		return blf_foreign_contains_key(filter, &site->keys.element, key);
 
 	hash = blf_hash_key(&site->keys.element, key, &filter->key_type, filter->shape.seed);
-	return need == BLF_NEED_COUNTS ? blf_count(filter, hash) : blf_contains(filter, hash);
+	if (unlikely(blf_may_be_bare_hex(&site->keys.element, &filter->key_type)))
+		return probe_readings(filter, site, key, hash, need);
+	return probe_hash(filter, hash, need);
 }
 
 BLF_FUNCTION(blf_value_contains)
@@ -109,8 +134,15 @@ probe_array(FunctionCallInfo fcinfo)
 	{
 		BlfKeyType key_type = filter->key_type;
 		uint64 *hashes = blf_hash_keys(&site->keys, keys, &key_type, filter->shape.seed);
+		BlfBatch batch = {.reader = &site->keys, .array = keys, .count = count};
+		BlfReadings others = blf_other_readings(&batch, &key_type, filter->shape.seed, 0);
 
 		blf_contains_many(filter, hashes, count, answers.found);
+		for (size_t i = 0; i < others.count; i++)
+		{
+			answers.found[others.keys[i]] |= blf_contains(filter, others.hashes[i]);
+			blf_poll_sometimes(i);
+		}
 		pfree(hashes);
 	}
 	return answers;

@@ -3,6 +3,7 @@
 import { xxh3 } from '@node-rs/xxhash';
 
 import { readFilter } from './format.js';
+import { otherReadings } from './keys.js';
 
 /** @import * as api from './index.js' */
 /** @import { Layer, Tally } from './format.js' */
@@ -113,16 +114,22 @@ function sparseCuckooHolds(tally, layer, hash) {
  * @type {(bytes: Buffer, added?: Set<bigint>) => (key: unknown) => boolean}
  */
 export function openFilter(bytes, added) {
-  const { cuckoo, dense, seed, encode, layers, tally } = readFilter(bytes);
+  const { cuckoo, dense, seed, family, fields, encode, layers, tally } = readFilter(bytes);
   const denseHolds = cuckoo ? denseCuckooHolds : denseBloomHolds;
   const sparseHolds = cuckoo ? sparseCuckooHolds : sparseBloomHolds;
 
-  return (key) => {
-    if (!encode) return Boolean(added?.size);
+  if (!encode) return () => Boolean(added?.size);
+
+  /** @param {unknown} key */
+  const holds = (key) => {
     const hash = xxh3.xxh64(encode(key), seed);
     if (added?.has(hash)) return true;
     if (dense) return layers.some((layer) => denseHolds(bytes, layer, hash));
     return layers.length > 0 ? sparseHolds(tally, layers[0], hash) : tallyHolds(tally, hash);
+  };
+  return (key) => {
+    const found = holds(key);
+    return otherReadings(key, family, fields).some(holds) || found;
   };
 }
 

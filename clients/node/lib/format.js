@@ -103,11 +103,13 @@ export function readFilter(bytes) {
   for (let i = 1; i < entries; i++)
     check(tally.at(i - 1) < tally.at(i), 'its tally is out of order');
 
-  const encode = encoderFor(family, [...bytes.subarray(HEAD_BYTES, layersAt)]);
+  const fields = [...bytes.subarray(HEAD_BYTES, layersAt)];
+  const encode = encoderFor(family, fields);
   check(
     encode !== undefined ||
       bytes.subarray(layersAt + layerCount * LAYER_BYTES, size).every((byte) => byte === 0),
     'it holds keys but does not say of what type',
   );
-  return { cuckoo: kind === CF, dense, seed: bytes.readBigUInt64LE(8), encode, layers, tally };
+  const seed = bytes.readBigUInt64LE(8);
+  return { cuckoo: kind === CF, dense, seed, family, fields, encode, layers, tally };
 }

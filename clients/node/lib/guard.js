@@ -14,6 +14,8 @@ const RETRY_MILLISECONDS = 1000;
 // Both setTimeout and lock_timeout count milliseconds in 31 bits.
 const MAX_TIMEOUT = 2_000_000;
 
+const MAX_NAME_BYTES = 63;
+
 const IN_FULL = { depth: null, maxArrayLength: null, maxStringLength: null };
 
 /**
@@ -23,13 +25,26 @@ const IN_FULL = { depth: null, maxArrayLength: null, maxStringLength: null };
 const changesWhenStored = (key, encoding) =>
   encoding === 'EUC_JP' && inspect(key, IN_FULL).includes('\u00a6');
 
-/** @type {(snapshot: Buffer, encoding: string) => Copy} */
-function openCopy(snapshot, encoding) {
+/**
+ * A name is cut short, so the row of such a key has another hash too. No encoding takes more than
+ * four bytes for a character.
+ * @type {(field: unknown, encoding: string) => boolean}
+ */
+const mayBeCut = (field, encoding) =>
+  typeof field === 'string' &&
+  Buffer.byteLength(encoding === 'UTF8' ? field : field.replace(/\P{ASCII}/gu, '....')) >
+    MAX_NAME_BYTES;
+
+/** @type {(snapshot: Buffer, encoding: string, nameColumns: number[]) => Copy} */
+function openCopy(snapshot, encoding, nameColumns) {
   const added = new Set();
   try {
     const holds = openFilter(snapshot, added);
     return {
-      has: (key) => holds(key) || changesWhenStored(key, encoding),
+      has: (key) =>
+        holds(key) ||
+        changesWhenStored(key, encoding) ||
+        nameColumns.some((n) => mayBeCut(Array.isArray(key) ? key[n - 1] : key, encoding)),
       added,
       snapshotBytes: snapshot.length,
     };
@@ -142,8 +157,10 @@ export class Guard {
   async #update() {
     this.#counts.syncs++;
     try {
-      const { began, token, snapshot, added, encoding } = await this.#fetch(this.#token);
-      if (snapshot) this.#copy = openCopy(snapshot, encoding);
+      const { began, token, snapshot, added, encoding, nameColumns } = await this.#fetch(
+        this.#token,
+      );
+      if (snapshot) this.#copy = openCopy(snapshot, encoding, nameColumns);
       for (const hash of added) this.#copy?.added.add(hash);
       this.#token = token;
       this.#caughtUpAt = began;

@@ -9,15 +9,18 @@ import { isPlainObject, jsonBytes } from './json.js';
 /** @typedef {(key: unknown) => Uint8Array} Encoder */
 
 const UNKNOWN = 0;
+const BYTEA = 5;
 const ROW = 14;
 const JSONB = 19;
 const MAX_FIELDS = 32;
+const MAX_AMBIGUOUS_FIELDS = 8;
 const NULL_FIELD = Buffer.from('ffffffff', 'hex');
 
 const EPOCH = Date.UTC(2000, 0, 1);
 const MICROSECONDS_IN_DAY = 86_400_000_000n;
 
 const UUID = /^(?:[\da-f]{4}-?){7}[\da-f]{4}$/;
+const BARE_HEX = /^[ \t-\r]*(?:0x)?([\da-f]+)[ \t-\r]*$/i;
 const MACADDR = /^(?:[\da-f]{2}[:.-]?){5}[\da-f]{2}$/;
 const MACADDR8 = /^(?:(?:[\da-f]{2}[:.-]?){5}|(?:[\da-f]{2}[:.-]?){7})[\da-f]{2}$/;
 const DAY = /(?<day>\d{4}-\d\d-\d\d)/.source;
@@ -69,6 +72,32 @@ export function encoderFor(family, fields) {
   }
   if (family === UNKNOWN || (family === ROW && fields.length === 0)) return undefined;
   return family === ROW ? rowEncoder(fields) : scalarEncoder(family);
+}
+
+/**
+ * What else a key that has been encoded may stand for. Text is read as a bytea of its characters,
+ * but bare hex may also mean the bytes that it spells.
+ * @type {(key: unknown, family: number, fields: number[]) => unknown[]}
+ */
+export function otherReadings(key, family, fields) {
+  if (family === BYTEA && typeof key === 'string') {
+    const digits = BARE_HEX.exec(key)?.[1];
+    return digits && digits.length % 2 === 0 ? [Buffer.from(digits, 'hex')] : [];
+  }
+  if (!fields.includes(BYTEA) || !Array.isArray(key)) return [];
+
+  const rows = [key];
+  fields.forEach((fieldFamily, i) => {
+    for (const other of otherReadings(key[i], fieldFamily, [])) {
+      if (rows.length === 2 ** MAX_AMBIGUOUS_FIELDS) {
+        throw new TypeError(
+          `a row key can have at most ${MAX_AMBIGUOUS_FIELDS} fields of bare hex: pass Buffers`,
+        );
+      }
+      rows.push(...rows.map((row) => row.map((field, j) => (j === i ? other : field))));
+    }
+  });
+  return rows.slice(1);
 }
 
 /** @type {(family: number) => Encoder} */

@@ -6,7 +6,9 @@ import { performance } from 'node:perf_hooks';
 
 /**
  * The index held at least these keys at the time "began", by performance.now().
- * @typedef {{began: number, token: Buffer, snapshot?: Buffer, added: bigint[], encoding: string}} Reply
+ * With a snapshot, "nameColumns" numbers the columns of type name, from 1.
+ * @typedef {{began: number, token: Buffer, snapshot?: Buffer, added: bigint[], encoding: string,
+ *   nameColumns: number[]}} Reply
  */
 
 /** Only a change to the database or the application can mend this. */
@@ -31,11 +33,16 @@ const PIECE_BYTES = 2 ** 20;
 /**
  * A snapshot comes in pieces, since it may be longer than any string. Without lock_timeout, each
  * call that we gave up on would keep a server process for as long as the index stayed locked.
+ * Of the types that can be keys, only name and its domains are 64 bytes long.
  * @param {string} schema As SQL spells it.
  */
 const syncQuery = (schema) => `
   SELECT pg_catalog.encode(token, 'hex') AS token, pg_catalog.array_to_string(added, ' ') AS added,
     pg_catalog.getdatabaseencoding() AS encoding,
+    CASE WHEN bytes IS NOT NULL THEN pg_catalog.array_to_string(ARRAY(
+      SELECT attnum FROM pg_catalog.pg_attribute
+      WHERE attrelid OPERATOR(pg_catalog.=) pg_catalog.to_regclass($1::pg_catalog.text)
+        AND attlen OPERATOR(pg_catalog.=) 64), ' ') END AS names,
     pg_catalog.encode(pg_catalog.substr(bytes,
       pg_catalog.generate_series(1, coalesce(pg_catalog.length(bytes), 1), ${PIECE_BYTES}),
       ${PIECE_BYTES}), 'base64') AS piece
@@ -118,6 +125,7 @@ export function syncer(pool, name, milliseconds) {
     return {
       began,
       encoding: reply.encoding,
+      nameColumns: reply.names ? reply.names.split(' ').map(Number) : [],
       token: Buffer.from(reply.token, 'hex'),
       snapshot:
         reply.piece === null

@@ -419,3 +419,24 @@ test('null is refused in a jsonb field, where it could be either null', async ()
   assert.equal(filter.has([null, [null]]), true);
   assert.throws(() => filter.has([null, null]), { name: 'TypeError', message: /JSON's null/ });
 });
+
+test('reads bare hex both ways', async () => {
+  const raw = await bytesOf(
+    "SELECT bf_agg(k, 1000, 1e-9) FROM unnest(ARRAY['\\x12ab', 'cafe']::bytea[]) k",
+  );
+  const present = ['12ab', '12AB', '0x12ab', ' 12ab\n', 'cafe'];
+  for (const key of [...present, '12ac', '012ab', '0x', '', '\\x31326162']) {
+    const [{ found }] = await db.sql('SELECT $1::bytea::bf @> $2::text AS found', [raw, key]);
+    assert.equal(found, present.includes(key), key);
+    assert.equal(new Filter(raw).has(key), found, key);
+  }
+  assert.equal(new Filter(raw).has(Buffer.from('12ab')), false);
+
+  const rows = await exactly("(1, '\\x12'::bytea, 'cafe'::bytea, NULL::bytea)");
+  assert.ok(rows.has([1, '12', 'cafe', null]) && rows.has([1, '12', '63616665', null]));
+  assert.equal(rows.has([1, '13', 'cafe', null]), false);
+
+  const wide = await exactly(`(${Array(9).fill("'\\x12'::bytea")})`);
+  assert.ok(wide.has([...Array(8).fill('12'), Buffer.of(0x12)]));
+  assert.throws(() => wide.has(Array(9).fill('12')), /at most 8 fields/);
+});

@@ -390,3 +390,22 @@ test('passes a key that the database stores as other characters', async () => {
   const answers = await Promise.all(['a\u00a6b', 'a\uffe4b', 'a|b'].map((key) => guard.has(key)));
   assert.deepEqual(answers, [true, true, false]);
 });
+
+test('passes the bare hex of a recent key', async () => {
+  await db.sql('TRUNCATE t; ALTER TABLE t ALTER k TYPE bytea USING NULL');
+  const guard = await follow();
+  await db.sql('INSERT INTO t VALUES ($1)', [Buffer.of(0x12, 0xab)]);
+  assert.deepEqual([await guard.has('12ab'), await guard.has('12ac')], [true, false]);
+});
+
+test('passes text that is too long for a name', async () => {
+  const long = '\u00e9'.repeat(32);
+  await db.sql(`CREATE DOMAIN label AS name; CREATE TABLE names (t text, n label);
+    CREATE INDEX one ON names USING bloomfilter (n) WITH (recent_keys = 10);
+    CREATE INDEX two ON names USING bloomfilter (t, n) WITH (recent_keys = 10)`);
+  const one = await new Guard(db.pool(), 'one', { timeout: 60 }).start();
+  const two = await new Guard(db.pool(), 'two', { timeout: 60 }).start();
+  await db.sql("INSERT INTO names VALUES ('a', $1)", [long]);
+  assert.deepEqual([await one.has(long), await one.has('a'.repeat(63))], [true, false]);
+  assert.deepEqual([await two.has(['a', long]), await two.has([long, 'a'])], [true, false]);
+});

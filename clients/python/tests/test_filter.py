@@ -235,3 +235,21 @@ def test_damage(db, kind, count):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1e6
+
+
+def test_bare_hex_is_read_both_ways(db):
+    single = "bf_agg(k, 1000, 1e-9) FROM unnest(ARRAY['\\x12ab', 'cafe']::bytea[]) k"
+    raw = db.value(f"SELECT (SELECT {single})::bytea")
+    keys = ["12ab", "12AB", "0x12ab", " 12ab\n", "cafe", "12ac", "012ab", "0x", "", "\\x31326162"]
+    answers = [db.value("SELECT %s::bf @> %s::text", raw, key) for key in keys]
+    assert [key in Filter(raw) for key in keys] == answers == [True] * 5 + [False] * 5
+    assert b"12ab" not in Filter(raw)
+
+    rows = filter_of(db, "(1, '\\x12'::bytea, 'cafe'::bytea, NULL::bytea)")
+    assert (1, "12", "cafe", None) in rows and (1, "12", "63616665", None) in rows
+    assert (1, "13", "cafe", None) not in rows
+
+    wide = filter_of(db, "(" + ", ".join(["'\\x12'::bytea"] * 9) + ")")
+    assert ("12",) * 8 + (b"\x12",) in wide
+    with pytest.raises(ValueError, match="at most 8 fields"):
+        _ = ("12",) * 9 in wide

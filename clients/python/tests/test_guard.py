@@ -152,6 +152,26 @@ def test_character_that_the_database_changes(server, db):
         assert "a\u00a6b" in guard and "a\uffe4b" in guard and "a|b" not in guard
 
 
+def test_bare_hex_of_a_recent_key(db):
+    db.run("TRUNCATE t; ALTER TABLE t ALTER k TYPE bytea USING NULL")
+    with Guard(db.conninfo, "known", **PATIENT) as guard:
+        db.run("INSERT INTO t VALUES (%s)", b"\x12\xab")
+        assert "12ab" in guard and "12ac" not in guard
+
+
+def test_text_too_long_for_a_name(db):
+    long = "\u00e9" * 32
+    db.run("""
+        CREATE DOMAIN label AS name;
+        CREATE TABLE names (t text, n label);
+        CREATE INDEX one ON names USING bloomfilter (n) WITH (recent_keys = 10);
+        CREATE INDEX two ON names USING bloomfilter (t, n) WITH (recent_keys = 10)""")
+    with Guard(db.conninfo, "one", **PATIENT) as one, Guard(db.conninfo, "two", **PATIENT) as two:
+        db.run("INSERT INTO names VALUES ('a', %s)", long)
+        assert long in one and "a" * 63 not in one
+        assert ("a", long) in two and (long, "a") not in two and ("a", None) not in two
+
+
 def test_concurrent_writers(db, guard):
     in_threads(8, lambda _: write_and_ask(db.conninfo, guard, 100))
 

@@ -124,7 +124,7 @@ class Filter:
 
     def __contains__(self, key: object) -> bool:
         """False means absent. A key of the wrong family is a TypeError or a ValueError."""
-        return self._has_hash(self._hash(key))
+        return self._has_any(self._hashes(key))
 
     def __bytes__(self) -> bytes:
         return self._raw
@@ -132,16 +132,24 @@ class Filter:
     def __reduce__(self) -> tuple[type["Filter"], tuple[bytes]]:
         return type(self), (self._raw,)
 
-    def _hash(self, key: object) -> int:
+    def _hashes(self, key: object) -> list[int]:
+        """One for each reading of the key."""
         if key is None:
             raise TypeError("None is not a key")
-        # A filter without a family is empty, so any hash will do.
-        return xxh3_64_intdigest(self._family.encode(key), self._seed) if self._family else 0
+        family = self._family
+        if not family:
+            return [0]  # Such a filter is empty, so any hash will do.
+        hashes = [xxh3_64_intdigest(family.encode(key), self._seed)]
+        if family.readings:
+            for other in family.readings(key)[1:]:
+                hashes.append(xxh3_64_intdigest(family.encode(other), self._seed))
+        return hashes
 
-    def _has_hash(self, h: int) -> bool:
-        for probe in self._probes:
-            if probe(h):
-                return True
+    def _has_any(self, hashes: list[int]) -> bool:
+        for h in hashes:
+            for probe in self._probes:
+                if probe(h):
+                    return True
         return False
 
 

@@ -155,7 +155,7 @@ class Follower:
 
     def _pass_unsure(self, key: object) -> bool:
         if self.copy:
-            self.copy.snapshot._hash(key)  # A key of the wrong family is still an error.
+            self.copy.snapshot._hashes(key)  # A key of the wrong family is still an error.
         with self._lock:
             self._unsure += 1
         return self._count(True)

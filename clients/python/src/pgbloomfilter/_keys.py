@@ -3,6 +3,7 @@
 Where the server might read a key in another way than we do, it is refused.
 """
 
+import itertools
 import math
 import re
 import struct
@@ -26,6 +27,8 @@ _NUMBER = r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|inf|infinity)|nan"
 _TRUE = "t|tr|tru|true|y|ye|yes|on|1"
 _FALSE = "f|fa|fal|fals|false|n|no|of|off|0"
 _UUID = r"([\da-f]{4}-?){7}[\da-f]{4}"
+_BARE_HEX = re.compile(r"\s*(?:0x)?([\da-f]+)\s*", re.ASCII | re.IGNORECASE)
+_MAX_AMBIGUOUS_FIELDS = 8
 
 _int64 = struct.Struct("<q").pack
 
@@ -87,6 +90,12 @@ def _bytea(key: bytes | bytearray | memoryview | str) -> bytes:
     if "\\" in key or not key.isascii():
         raise ValueError("the text is ambiguous; pass bytes")
     return key.encode()
+
+
+def _bytea_readings(key: object) -> list[object]:
+    """Bare hex stands for its characters, and also for the bytes that it spells."""
+    match = _BARE_HEX.fullmatch(key) if isinstance(key, str) else None
+    return [key, bytes.fromhex(match[1])] if match and len(match[1]) % 2 == 0 else [key]
 
 
 def _boolean(key: bool | str) -> bytes:
@@ -201,6 +210,8 @@ class Family(NamedTuple):
     name: str
     types: tuple[type, ...]
     to_bytes: Callable[[Any], bytes]
+    # All that a key may stand for, itself first. None if no key of the family is ambiguous.
+    readings: Callable[[Any], list[object]] | None = None
 
     def encode(self, key: object) -> bytes:
         try:
@@ -220,7 +231,7 @@ FAMILIES = {
     2: Family("text", (str,), str.encode),
     3: Family("char(n)", (str,), lambda key: str.encode(key).rstrip(b" ")),
     4: Family("uuid", (UUID, str), _uuid),
-    5: Family("bytea", (bytes, bytearray, memoryview, str), _bytea),
+    5: Family("bytea", (bytes, bytearray, memoryview, str), _bytea, _bytea_readings),
     6: Family("boolean", (bool, str), _boolean),
     7: Family("date", (date,), _date),
     8: Family("timestamp", (datetime,), _timestamp),
@@ -253,4 +264,16 @@ def row_family(fields: list[Family]) -> Family:
                 parts += [struct.pack("<I", len(data)), data]
         return b"".join(parts)
 
-    return Family(f"({', '.join(field.name for field in fields)})", (tuple,), to_bytes)
+    def readings(row: tuple[object, ...]) -> list[object]:
+        choices = [
+            family.readings(field) if family.readings else [field]
+            for family, field in zip(fields, row, strict=True)
+        ]
+        if sum(len(each) > 1 for each in choices) > _MAX_AMBIGUOUS_FIELDS:
+            raise ValueError(
+                f"a row key can have at most {_MAX_AMBIGUOUS_FIELDS} fields of bare hex; pass bytes"
+            )
+        return list(itertools.product(*choices))
+
+    name = f"({', '.join(field.name for field in fields)})"
+    return Family(name, (tuple,), to_bytes, readings if any(f.readings for f in fields) else None)

@@ -28,9 +28,9 @@
 /* The other reading of one field. */
 typedef struct Alternative
 {
-	int field;
 	Datum value;
 	Oid type;
+	int field;
 } Alternative;
 
 static bool
@@ -79,14 +79,14 @@ find_alternative(const BlfKeyFields *fields, int i, const BlfKeyType *key_type, 
 
 	if (bytes)
 	{
-		*result = (Alternative){i, PointerGetDatum(bytes), BYTEAOID};
+		*result = (Alternative){PointerGetDatum(bytes), BYTEAOID, i};
 		return true;
 	}
 	if (is_name && !fields->isnull[i])
 	{
 		char *string = blf_key_cstring(fields->values[i], fields->layout.types[i]);
 
-		*result = (Alternative){i, DirectFunctionCall1(namein, CStringGetDatum(string)), NAMEOID};
+		*result = (Alternative){DirectFunctionCall1(namein, CStringGetDatum(string)), NAMEOID, i};
 		return strlen(string) >= NAMEDATALEN;
 	}
 	return false;

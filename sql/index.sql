@@ -75,7 +75,11 @@ CREATE INDEX ON odd USING bloomfilter (d);
 CREATE INDEX ON odd USING bloomfilter (id, c);
 CREATE UNIQUE INDEX ON odd USING bloomfilter (id);
 CREATE INDEX ON odd USING bloomfilter (id) INCLUDE (doc);
-CREATE INDEX ON odd USING bloomfilter (id DESC);
+-- From PostgreSQL 19 on, this error has a position.
+DO $$ BEGIN
+  CREATE INDEX ON odd USING bloomfilter (id DESC);
+EXCEPTION WHEN feature_not_supported THEN RAISE NOTICE '%', SQLERRM;
+END $$;
 ALTER TABLE odd ADD EXCLUDE USING bloomfilter (id WITH =);
 CLUSTER t USING plain;
 CREATE INDEX fields ON odd USING bloomfilter (((c).a), ((c).b));

@@ -128,6 +128,18 @@ blf_count_index_search(IndexScanDesc scan)
 #define blf_estimate_array_length(root, array) estimate_array_length(array)
 #endif
 
+static inline bool
+blf_is_right_anti_or_semi(JoinType type)
+{
+#if PG_VERSION_NUM >= 180000
+	return type == JOIN_RIGHT_ANTI || type == JOIN_RIGHT_SEMI;
+#elif PG_VERSION_NUM >= 160000
+	return type == JOIN_RIGHT_ANTI;
+#else
+	return false;
+#endif
+}
+
 /* Which indexes an update must be entered in: none if it is zero. */
 #if PG_VERSION_NUM >= 160000
 typedef TU_UpdateIndexes BlfIndexUpdates;

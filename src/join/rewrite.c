@@ -13,6 +13,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
+#include "base/compat.h"
 #include "join/build.h"
 #include "join/descent.h"
 #include "join/keys.h"
@@ -249,15 +250,9 @@ drops_unmatched_outer_rows(JoinType type)
 		case JOIN_INNER:
 		case JOIN_SEMI:
 		case JOIN_RIGHT:
-#if PG_VERSION_NUM >= 160000
-		case JOIN_RIGHT_ANTI:
-#endif
-#if PG_VERSION_NUM >= 180000
-		case JOIN_RIGHT_SEMI:
-#endif
 			return true;
 		default:
-			return false;
+			return blf_is_right_anti_or_semi(type);
 	}
 }
 

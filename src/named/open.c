@@ -18,6 +18,7 @@
 #include "named/read.h"
 #include "named/ready.h"
 #include "shared/access.h"
+#include "shared/capacity.h"
 #include "shared/names.h"
 
 static void
@@ -69,11 +70,15 @@ static void
 start_empty(Oid table, const BlfDefinition *definition, bool needs_header)
 {
 	BlfNamed *named = open_rows(table, GetTransactionSnapshot());
+	BlfGeometry first;
 
 	blf_named_assume(named, definition);
 
-	/* A size that can't be planned is refused now, and not at the first key. */
-	(void) blf_named_layer(named, 0);
+	/* A size that can't be planned or stored is refused now, and not at some later key. */
+	first = blf_named_layer(named, 0).runs.geometry;
+	blf_check_capacity(definition->shape.capacity,
+					   (double) blf_table_bytes(definition->shape.kind, &first) *
+						   blf_named_slots(named));
 	if (needs_header)
 		blf_named_reset_header(named);
 	blf_named_close(named);

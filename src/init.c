@@ -7,9 +7,9 @@
 #include "utils/guc.h"
 
 #include "base/compat.h"
-#include "index/am.h"
-#include "join/hooks.h"
-#include "plan/hooks.h"
+#include "index/filter/am.h"
+#include "join/join.h"
+#include "plan/plan.h"
 
 BLF_MODULE_MAGIC;
 

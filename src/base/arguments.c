@@ -8,7 +8,7 @@
 #include "lib/stringinfo.h"
 #include "utils/builtins.h"
 
-#include "base/arguments.h"
+#include "base/base.h"
 #include "core/shape.h"
 
 Datum

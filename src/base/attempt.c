@@ -7,7 +7,7 @@
 #include "access/xact.h"
 #include "utils/resowner.h"
 
-#include "base/attempt.h"
+#include "base/base.h"
 
 ErrorData *
 blf_attempt(void (*task)(void *argument), void *argument, bool keeps_locks)

@@ -7,7 +7,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "base/containers.h"
+#include "base/base.h"
 
 Oid
 blf_contained_type(Oid base_type)

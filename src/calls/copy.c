@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "calls/copy.h"
+#include "calls/calls.h"
 #include "core/kinds.h"
 #include "datum/datum.h"
 

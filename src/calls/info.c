@@ -13,11 +13,11 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
-#include "base/attempt.h"
-#include "calls/open.h"
+#include "base/base.h"
+#include "calls/calls.h"
 #include "core/estimate.h"
 #include "core/kinds.h"
-#include "datum/info_row.h"
+#include "datum/datum.h"
 
 /* Those before "ready". */
 #define DESCRIPTIVE_COLUMNS 15

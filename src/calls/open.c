@@ -10,13 +10,12 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
-#include "calls/open.h"
-#include "index/am.h"
-#include "index/index.h"
-#include "named/open.h"
-#include "shared/names.h"
-#include "skip/am.h"
-#include "skip/inspect.h"
+#include "calls/calls.h"
+#include "index/filter/filter.h"
+#include "index/filter/am.h"
+#include "index/skip/skip.h"
+#include "named/named.h"
+#include "relation/relation.h"
 
 static bool
 is_index(Oid relation)
@@ -42,10 +41,10 @@ open_index(Oid oid)
 {
 	Relation root = index_open(oid, NoLock);
 
-	if (root->rd_indam->ambuild == blf_am_build)
-		return blf_index_open(root);
+	if (root->rd_indam->ambuild == blf_filter_index_build)
+		return blf_open_filter_index(root);
 	if (root->rd_indam->ambuild == blf_skip_build)
-		return blf_skip_open(root);
+		return blf_open_skip_index(root);
 	blf_report_not_a_filter(oid, "It is an index, but was not created USING bloomfilter.");
 }
 

@@ -8,9 +8,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
-#include "calls/copy.h"
-#include "calls/open.h"
-#include "calls/snapshots.h"
+#include "calls/calls.h"
 #include "keys/readings.h"
 
 /* As X_snapshot is declared. */

@@ -12,11 +12,11 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
-#include "base/arguments.h"
-#include "core/slices.h"
-#include "datum/request.h"
-#include "named/open.h"
-#include "shared/names.h"
+#include "base/base.h"
+#include "core/expiry.h"
+#include "datum/datum.h"
+#include "named/named.h"
+#include "relation/relation.h"
 
 /* Services that start together all reserve their filters, and all but one should find them. */
 static void

@@ -18,9 +18,8 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
-#include "calls/open.h"
-#include "calls/snapshots.h"
-#include "shared/watch.h"
+#include "calls/calls.h"
+#include "relation/relation.h"
 
 /* Which rows a caller sees.  A rollback to a savepoint changes that, but not the snapshot. */
 typedef struct View

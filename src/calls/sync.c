@@ -9,10 +9,9 @@
 #include "funcapi.h"
 #include "utils/array.h"
 
-#include "base/arguments.h"
-#include "calls/copy.h"
-#include "calls/open.h"
-#include "index/token.h"
+#include "base/base.h"
+#include "calls/calls.h"
+#include "index/filter/filter.h"
 
 enum
 {

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "calls/open.h"
+#include "calls/calls.h"
 
 BLF_FUNCTION(blf_index_verify)
 {

@@ -9,18 +9,11 @@
 #include "common/shortest_dec.h"
 #include "miscadmin.h"
 
-#include "base/arguments.h"
+#include "base/base.h"
 #include "datum/datum.h"
-#include "datum/describe.h"
-#include "datum/request.h"
 #include "keys/readings.h"
-#include "named/change.h"
-#include "named/header.h"
-#include "named/merge.h"
-#include "named/open.h"
-#include "named/overfill.h"
-#include "named/sweep.h"
-#include "shared/names.h"
+#include "named/named.h"
+#include "relation/relation.h"
 
 #define TO_ADD (ACL_SELECT | ACL_INSERT | ACL_UPDATE)
 #define TO_REMOVE (ACL_SELECT | ACL_UPDATE)

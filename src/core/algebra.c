@@ -7,7 +7,7 @@
 #include "core/algebra.h"
 #include "core/cells.h"
 #include "core/estimate.h"
-#include "core/foreign.h"
+#include "core/formats/foreign.h"
 #include "core/kinds.h"
 #include "core/sizing.h"
 

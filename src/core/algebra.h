@@ -6,8 +6,8 @@
  * a cancel, the filter that was being changed is not to be used.  Only the union
  * serves every kind: the rest need tables whose cells are bits or counters.
  */
-#ifndef BLF_ALGEBRA_H
-#define BLF_ALGEBRA_H
+#ifndef BLF_CORE_ALGEBRA_H
+#define BLF_CORE_ALGEBRA_H
 
 #include "core/filter.h"
 
@@ -64,5 +64,13 @@ extern void blf_shrink(BlfFilter *result, const BlfFilter *from, BlfArena *arena
 
 /* Makes the plain filter that answers as a counting one does. */
 extern void blf_drop_counters(BlfFilter *result, const BlfFilter *from, BlfArena *arena);
+
+/* equality.c: Comparing filters by content. */
+
+/* A total order, with no meaning beyond equality.  B-tree indexes depend on it. */
+extern int blf_compare(const BlfFilter *a, const BlfFilter *b, BlfArena *scratch);
+
+/* The same for equal filters.  Hash indexes keep it on disk, so it must never change. */
+extern uint64_t blf_content_hash(const BlfFilter *filter, BlfArena *scratch);
 
 #endif

@@ -2,9 +2,9 @@
  * builder.c
  *	  Builds a filter from a stream of hashes, for aggregates.
  */
-#include "core/builder.h"
 #include "core/algebra.h"
 #include "core/bloom.h"
+#include "core/builder.h"
 #include "core/kinds.h"
 #include "core/sizing.h"
 

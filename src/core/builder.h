@@ -5,7 +5,7 @@
 #ifndef BLF_BUILDER_H
 #define BLF_BUILDER_H
 
-#include "core/digests.h"
+#include "core/formats/digests.h"
 #include "core/queue.h"
 
 typedef enum BlfBuildMode

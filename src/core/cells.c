@@ -7,8 +7,8 @@
  * source is compiled twice, for the baseline CPU and for AVX2, and the compiler
  * vectorizes both; so the two paths cannot drift apart.
  */
-#include "core/cells.h"
 #include "core/block.h"
+#include "core/cells.h"
 #include "core/host.h"
 
 /* A long loop can be cancelled between pieces of this size. */

@@ -2,8 +2,8 @@
  * codec.c
  *	  Filters as bytes.  docs/format.md has the layout.
  */
-#include "core/codec.h"
 #include "core/bloom.h"
+#include "core/codec.h"
 #include "core/hash.h"
 #include "core/kinds.h"
 

@@ -6,7 +6,7 @@
  * dense before keys were removed, and a cuckoo table depends on the order of
  * adds.  So Bloom filters compare by cells, and cuckoo filters by items.
  */
-#include "core/equality.h"
+#include "core/algebra.h"
 #include "core/hash.h"
 
 /* The first of several orderings that is not a tie. */

@@ -4,9 +4,9 @@
  */
 #include <math.h>
 
-#include "core/estimate.h"
 #include "core/bloom.h"
 #include "core/cells.h"
+#include "core/estimate.h"
 
 typedef struct Estimate
 {

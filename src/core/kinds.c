@@ -2,10 +2,10 @@
  * kinds.c
  *	  Makes filters from a shape, which decides their kind and so their methods.
  */
-#include "core/kinds.h"
 #include "core/bloom.h"
 #include "core/cuckoo.h"
-#include "core/foreign.h"
+#include "core/formats/foreign.h"
+#include "core/kinds.h"
 #include "core/sizing.h"
 
 const BlfMethods *

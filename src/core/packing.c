@@ -5,8 +5,8 @@
  * Each byte of the first half is paired with the same byte of the second.  The
  * low bits of a pair's nibbles make one byte, and their high bits another.
  */
-#include "core/packing.h"
 #include "core/bytes.h"
+#include "core/packing.h"
 
 #define LOW_BITS 0x33333333U
 #define HIGH_BITS 0xccccccccU

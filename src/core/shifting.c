@@ -4,8 +4,8 @@
  */
 #include <math.h>
 
-#include "core/shifting.h"
 #include "core/block.h"
+#include "core/shifting.h"
 
 /* A key's top bits choose its table, so the first position is drawn from all of them. */
 static inline uint64_t

@@ -7,9 +7,9 @@
  * Each pass starts at the highest bit in which the values differ, which keeps
  * the time linear for repeated or crafted values too.
  */
-#include "core/sort.h"
 #include "core/bytes.h"
 #include "core/host.h"
+#include "core/tally.h"
 
 #define MAX_DIGIT_BITS 11
 #define INSERTION_SORT_LIMIT 32

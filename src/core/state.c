@@ -2,9 +2,9 @@
  * state.c
  *	  A filter in memory: its states, its forms and its layers.
  */
-#include "core/state.h"
 #include "core/block.h"
 #include "core/cells.h"
+#include "core/state.h"
 
 void
 blf_create_like(BlfFilter *filter, const BlfFilter *pattern, BlfArena *arena)

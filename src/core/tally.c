@@ -6,9 +6,8 @@
  * An addition thus takes constant time on average, all access is sequential,
  * and the peak is 22 bytes per distinct value however often values repeat.
  */
-#include "core/tally.h"
 #include "core/hash.h"
-#include "core/sort.h"
+#include "core/tally.h"
 
 /* Below this, sorting and merging would run too often to pay. */
 #define MIN_PENDING_LIMIT 256

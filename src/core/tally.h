@@ -6,8 +6,11 @@
  * in a datum.  Additions wait in a buffer and removals leave entries of count
  * zero; blf_tally_settle() tidies up both, and readers need a settled tally.
  */
-#ifndef BLF_TALLY_H
-#define BLF_TALLY_H
+#ifndef BLF_CORE_TALLY_H
+#define BLF_CORE_TALLY_H
+
+#include <stddef.h>
+#include <stdint.h>
 
 #include "core/bytes.h"
 #include "core/host.h"
@@ -94,5 +97,10 @@ extern uint64_t blf_tally_hash(const BlfTally *tally, uint64_t seed);
 
 /* Are the values ascending and the counts in range? */
 extern bool blf_tally_is_valid(const BlfTally *tally);
+
+/* sort.c: Radix sort for 64-bit hashes. */
+
+/* "scratch" has room for "count" values too. */
+extern void blf_sort(uint64_t *values, uint64_t *scratch, size_t count);
 
 #endif

@@ -2,9 +2,10 @@
  * datum.h
  *	  Filters as datums: flat, toasted or expanded.
  */
-#ifndef BLF_DATUM_DATUM_H
-#define BLF_DATUM_DATUM_H
+#ifndef BLF_DATUM_H
+#define BLF_DATUM_H
 
+#include "fmgr.h"
 #include "utils/expandeddatum.h"
 
 #include "base/function.h"
@@ -50,5 +51,85 @@ extern Datum blf_filter_get_datum(const BlfFilter *filter);
 extern Datum blf_filter_into_datum(BlfFilter *filter);
 
 extern Datum blf_unsized_datum(BlfKind kind);
+
+/* describe.c: Shapes as messages name them. */
+
+/* The SQL type's name, which starts the names of its functions too. */
+extern const char *blf_kind_name(BlfKind kind);
+
+extern const char *blf_format_name(BlfFormatId format);
+
+/* Raises an error unless the filters can be combined.  The hint may be NULL. */
+extern void blf_require_matching(const BlfFilter *a, const BlfFilter *b, const char *hint);
+
+/* overfill.c: Warning that a filter is past twice its error rate. */
+
+/* Returns whether it warned. */
+extern bool blf_warn_if_overfilled(const BlfFilter *filter);
+
+/* For final functions, which run for each group or frame.  It uses their fn_extra. */
+extern void blf_warn_once_if_overfilled(FunctionCallInfo fcinfo, const BlfFilter *filter);
+
+/* Needs only the head.  The name is NULL for a value. */
+extern void blf_warn_of_overfill(const BlfFilter *filter, const char *name);
+
+/* For bloom_filters.problem. */
+extern const char *blf_describe_named_overfill(const BlfFilter *filter);
+
+/* request.c: Reading the arguments that ask for a shape. */
+
+/* Checks a capacity and an error rate.  A NULL capacity leaves the shape unsized. */
+extern BlfShape blf_read_size(BlfKind kind, NullableDatum capacity, NullableDatum error_rate);
+
+/*
+ * blf_read_size() notes each capacity, to warn of one below 1 once in a statement.
+ * A parallel worker keeps quiet, and sends what it has noted, or 0, for its leader to note.
+ */
+extern void blf_note_capacity(double capacity);
+extern double blf_noted_capacity(void);
+
+extern int blf_read_counter_bits(NullableDatum argument);
+
+/* Reads capacity, error_rate, key_type, seed, and counter_bits or expansion, in that order. */
+extern BlfShape blf_read_shape(BlfKind kind, const NullableDatum *arguments, BlfKeyType *key_type);
+
+/* "go-json" is the Go format, and sets the flag. */
+extern BlfFormatId blf_read_format(NullableDatum name, bool *is_json);
+
+/* Completes the shape of a plain filter. */
+extern void blf_read_format_options(BlfShape *shape, const BlfKeyType *key_type,
+									NullableDatum format, NullableDatum encoding);
+
+/* info_row.c: Builds the records of X_info and bloom_info. */
+
+#define BLF_MAX_INFO_COLUMNS 20
+
+typedef struct BlfInfoRow
+{
+	int length;
+	Datum values[BLF_MAX_INFO_COLUMNS];
+	bool nulls[BLF_MAX_INFO_COLUMNS];
+} BlfInfoRow;
+
+/* How large and how full a filter is. */
+typedef struct BlfInfoFigures
+{
+	int64 bytes;
+	int32 layers;
+	double fill;
+	double keys;
+	double error_rate;
+} BlfInfoFigures;
+
+extern BlfInfoFigures blf_figures_of(const BlfFilter *filter, int64 bytes, double keys);
+
+/* Appends a column, which is NULL unless it is known. */
+extern void blf_info_put(BlfInfoRow *row, bool known, Datum value);
+extern void blf_info_put_text(BlfInfoRow *row, const char *string);
+
+/* Appends the columns from "capacity" to "seed". */
+extern void blf_info_put_common(BlfInfoRow *row, const BlfFilter *filter, BlfInfoFigures figures);
+
+extern Datum blf_info_result(FunctionCallInfo fcinfo, BlfInfoRow *row);
 
 #endif

@@ -8,9 +8,9 @@
 #include "lib/stringinfo.h"
 
 #include "core/algebra.h"
-#include "core/foreign.h"
-#include "datum/describe.h"
-#include "keys/encoding_names.h"
+#include "core/formats/foreign.h"
+#include "datum/datum.h"
+#include "keys/encoding.h"
 #include "keys/types.h"
 
 const char *

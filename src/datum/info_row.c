@@ -11,7 +11,7 @@
 #include "utils/builtins.h"
 
 #include "core/estimate.h"
-#include "datum/info_row.h"
+#include "datum/datum.h"
 #include "keys/types.h"
 
 void

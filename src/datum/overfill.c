@@ -5,8 +5,7 @@
 #include "postgres.h"
 
 #include "core/estimate.h"
-#include "datum/describe.h"
-#include "datum/overfill.h"
+#include "datum/datum.h"
 
 static const char *
 hint_for_overfill(const BlfFilter *filter, bool is_named)

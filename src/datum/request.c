@@ -12,11 +12,9 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "base/arguments.h"
-#include "datum/describe.h"
-#include "datum/request.h"
+#include "base/base.h"
+#include "datum/datum.h"
 #include "keys/encoding.h"
-#include "keys/encoding_names.h"
 
 /* The latest statement that gave a capacity below 1, and that capacity. */
 static TimestampTz noted_statement;

@@ -1,152 +1,160 @@
 /*
  * vacuum.c
- *	  What VACUUM does to a filter index.  am/README.md says why no key is lost.
+ *	  How VACUUM makes an index forget deleted keys.
+ *
+ * VACUUM tells an index which rows are dead, but not their keys, so we can't take
+ * them out.  We count them, and rebuild when there are enough.  Our indexes point to
+ * no row, so VACUUM is safe to go on whatever happens here.
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
+#include "common/hashfn.h"
+#include "miscadmin.h"
+#include "postmaster/autovacuum.h"
+#include "storage/bufmgr.h"
+#include "utils/fmgrprotos.h"
 #include "utils/rel.h"
 
-#include "am/rebuildable.h"
-#include "am/scan.h"
-#include "am/vacuum.h"
-#include "core/estimate.h"
-#include "index/am.h"
-#include "index/insert.h"
-#include "index/keys.h"
-#include "index/part.h"
-#include "index/rate.h"
-#include "index/ring.h"
+#include "base/base.h"
+#include "base/compat.h"
+#include "index/index.h"
 
-#define SAMPLE_PAGES 4096
-
-typedef struct Rebuild
+bool
+blf_is_too_stale(Relation index, double stale)
 {
-	BlfIndexKeys *keys;
-	BlfLoader loader;
-} Rebuild;
+	const BlfVacuumOptions *options = (const BlfVacuumOptions *) index->rd_options;
 
-static void
-record_dead_rows(void *argument)
+	return stale > 0 && stale >= (options ? options->max_stale : BLF_DEFAULT_MAX_STALE);
+}
+
+/* All that we can do is ask whether a given row is dead, so ask of each in a sample of pages. */
+double
+blf_count_dead_rows(Relation index, BlockNumber start, BlockNumber count, BlockNumber sample,
+					IndexBulkDeleteCallback is_dead, void *state)
 {
-	const BlfDeadRows *rows = argument;
-	BlfMeta meta;
-	double dead;
+	BlockNumber table_pages = blf_table_pages(index);
+	uint64 npages = start < table_pages ? Min(count, table_pages - start) : 0;
+	uint64 nstrata = Min(npages, sample);
+	double dead = 0;
 
-	if (!blf_meta_is_readable(rows->index))
-		return;
-	dead = blf_count_dead_rows(rows->index, 0, InvalidBlockNumber, SAMPLE_PAGES, rows->is_dead,
-							   rows->state);
-	blf_meta_begin_change(rows->index, &meta);
-	meta.dead_rows += (uint64) dead;
-	blf_meta_end_change(rows->index, &meta);
+	for (uint64 stratum = 0; stratum < nstrata; stratum++)
+	{
+		BlockNumber first = stratum * npages / nstrata;
+		BlockNumber size = (stratum + 1) * npages / nstrata - first;
+		BlockNumber page = start + first + murmurhash32(first) % size;
+
+		CHECK_FOR_INTERRUPTS();
+		for (int offset = FirstOffsetNumber; offset <= MaxHeapTuplesPerPage; offset++)
+		{
+			ItemPointerData row;
+
+			ItemPointerSet(&row, page, offset);
+			if (is_dead(&row, state))
+				dead += size;
+		}
+	}
+	return dead;
+}
+
+/* Returns the task's error, unless that was a request to stop. */
+static ErrorData *
+attempt(void (*task)(void *), void *argument)
+{
+	ErrorData *error = blf_attempt(task, argument, true);
+
+	if (error && ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_OPERATOR_INTERVENTION)
+		ReThrowError(error);
+	return error;
 }
 
 IndexBulkDeleteResult *
-blf_am_bulk_delete(IndexVacuumInfo *info, IndexBulkDeleteResult *stats,
-				   IndexBulkDeleteCallback is_dead, void *state)
+blf_bulk_delete(BlfDeadRows *rows, IndexBulkDeleteResult *stats, void (*record)(void *rows))
 {
-	return blf_bulk_delete(&(BlfDeadRows){info->index, is_dead, state}, stats, record_dead_rows);
+	ErrorData *error = NULL;
+
+	if (!stats)
+		stats = palloc0(sizeof(IndexBulkDeleteResult));
+
+	/* A concurrent build calls this too, and would take each row we named for one that we hold. */
+	if (!rows->index->rd_index->indisvalid)
+		return stats;
+
+	if (blf_can_start_subtransaction())
+		error = attempt(record, rows);
+	else
+		record(rows);
+	if (error)
+		ereport(WARNING, errcode(error->sqlerrcode),
+				errmsg("could not count the deleted rows of index \"%s\": %s",
+					   RelationGetRelationName(rows->index), error->message),
+				errdetail("It keeps their keys, and VACUUM goes on."),
+				errhint("If this happens again, use REINDEX CONCURRENTLY."));
+	return stats;
 }
 
+/* A failure must not keep the table from being frozen. */
 static void
-load_row(Relation index, ItemPointer row, Datum *values, bool *isnull, bool alive, void *state)
+try_to_rebuild(IndexVacuumInfo *info, const BlfRebuildMethods *methods)
 {
-	Rebuild *rebuild = state;
-	uint64 hash;
+	const char *name = RelationGetRelationName(info->index);
+	ErrorData *error;
 
-	if (blf_hash_index_key(rebuild->keys, values, isnull, &hash))
-		blf_load_hash(&rebuild->loader, hash);
-}
-
-static void
-rebuild(Relation index, double expected_keys, double error_rate)
-{
-	Rebuild state = {.keys = blf_index_keys(index)};
-	FullTransactionId horizon;
-	BlfMeta meta;
-
-	blf_meta_begin_change(index, &meta);
-	blf_meta_start_next(index, &meta, (uint64) expected_keys, error_rate);
-	blf_meta_end_change(index, &meta);
-
-	state.keys->key_type = meta.key_type;
-	state.loader = blf_start_loading(index, meta.next.id, blf_rebuild_memory());
-	horizon = blf_scan_to_rebuild(index, 0, InvalidBlockNumber, load_row, &state);
-	blf_finish_loading(&state.loader);
-	if (meta.ring_pages > 0)
-		blf_ring_draw_id(index);
-
-	blf_meta_begin_change(index, &meta);
-	Assert(meta.next.id == state.loader.generation);
-	meta.live = meta.next;
-	meta.notes.live = meta.notes.next;
-	blf_meta_drop_next(&meta);
-	meta.dead_rows = 0;
-	meta.horizon = horizon;
-	meta.notes.rebuild_has_failed = false;
-	blf_meta_end_change(index, &meta);
-}
-
-/* Gives up the generation that an unfinished rebuild has left, so that writers stop filling it. */
-static void
-abandon_rebuild(Relation index, bool has_failed)
-{
-	BlfMeta meta;
-
-	blf_meta_begin_change(index, &meta);
-	blf_meta_drop_next(&meta);
-	meta.notes.rebuild_has_failed = has_failed;
-	blf_meta_end_change(index, &meta);
-}
-
-static void
-rebuild_if_stale(void *vacuum)
-{
-	const IndexVacuumInfo *info = vacuum;
-	BlfPart part = {.index = info->index};
-	BlfFilter head;
-	double keys;
-	bool exceeds_share;
-	bool is_due;
-
-	blf_meta_read(part.index, &part.meta);
-	exceeds_share = blf_rate_exceeds_share(part.index, part.meta.error_rate);
-
-	/* A rebuild that didn't finish may have lowered the rate, which the live layers don't keep. */
-	is_due = exceeds_share || part.meta.next.id != 0 || part.meta.notes.rebuild_has_failed;
-	if (!is_due && part.meta.dead_rows == 0)
-		return;
-	if (blf_why_never_rebuilt(part.index))
+	if (!blf_can_start_subtransaction())
 	{
-		/* Release 1.0.0 may have started on one. */
-		if (part.meta.next.id != 0)
-			abandon_rebuild(part.index, false);
+		ereport(info->message_level,
+				errmsg("index \"%s\" is not rebuilt by a parallel VACUUM", name),
+				errhint("Autovacuum and VACUUM (PARALLEL 0) rebuild it."));
 		return;
 	}
-
-	head = blf_part_measure(&part);
-	keys = blf_estimate_keys(&head);
-	if (!is_due &&
-		!blf_is_too_stale(part.index, blf_stale_share((double) part.meta.dead_rows, keys)))
+	error = attempt(methods->rebuild_if_stale, info);
+	if (!error)
 		return;
 
-	rebuild(part.index, Min(keys, Max(0, info->num_heap_tuples)),
-			exceeds_share ? blf_choose_rate(part.index) : part.meta.error_rate);
-	ereport(info->message_level, part.meta.dead_rows > 0
-									 ? errmsg("index \"%s\" was rebuilt to forget deleted keys",
-											  RelationGetRelationName(part.index))
-									 : errmsg("index \"%s\" was rebuilt to lower its error rate",
-											  RelationGetRelationName(part.index)));
-}
+	ereport(WARNING, errcode(error->sqlerrcode),
+			errmsg("could not rebuild index \"%s\": %s", name, error->message),
+			errdetail("It keeps the keys of deleted rows, and VACUUM goes on."),
+			errhint("The next VACUUM tries again. If that fails too, use REINDEX CONCURRENTLY."));
 
-static void
-record_failure(void *vacuum)
-{
-	abandon_rebuild(((IndexVacuumInfo *) vacuum)->index, true);
+	/* This fails only if the metapage or a directory is the trouble, which the warning has then
+	 * said. */
+	(void) attempt(methods->record_failure, info);
 }
 
 IndexBulkDeleteResult *
-blf_am_vacuum_cleanup(IndexVacuumInfo *info, IndexBulkDeleteResult *stats)
+blf_finish_vacuum(IndexVacuumInfo *info, IndexBulkDeleteResult *stats,
+				  const BlfRebuildMethods *methods)
 {
-	return blf_finish_vacuum(info, stats, &(BlfRebuildMethods){rebuild_if_stale, record_failure});
+	if (info->analyze_only)
+		return stats;
+	if (info->index->rd_index->indisvalid)
+		try_to_rebuild(info, methods);
+
+	if (!stats)
+		stats = palloc0(sizeof(IndexBulkDeleteResult));
+	stats->num_pages = RelationGetNumberOfBlocks(info->index);
+	stats->num_index_tuples = info->num_heap_tuples;
+	stats->estimated_count = info->estimated_count;
+	return stats;
+}
+
+int
+blf_rebuild_memory(void)
+{
+	bool has_own_budget = MyBackendType == B_AUTOVAC_WORKER && autovacuum_work_mem != -1;
+
+	return has_own_budget ? autovacuum_work_mem : maintenance_work_mem;
+}
+
+const char *
+blf_advise_on_stale_keys(Relation index, double stale, bool has_failed)
+{
+	const char *reason = has_failed ? "VACUUM failed to rebuild it." : blf_why_never_rebuilt(index);
+
+	if (!reason || !blf_is_too_stale(index, stale))
+		return NULL;
+	return psprintf(
+		"Many of its keys are those of deleted rows. %s Run REINDEX INDEX CONCURRENTLY %s.", reason,
+		DatumGetCString(
+			DirectFunctionCall1(regclassout, ObjectIdGetDatum(RelationGetRelid(index)))));
 }

@@ -18,10 +18,10 @@
 
 #include "base/host.h"
 #include "core/bounded.h"
-#include "join/build.h"
 #include "join/internals.h"
+#include "join/join.h"
 #include "join/keys.h"
-#include "plan/nodes.h"
+#include "plan/plan.h"
 
 /* A filter may take this part of the join's memory. */
 #define MEMORY_SHARE 4

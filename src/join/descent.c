@@ -13,10 +13,8 @@
 #include "miscadmin.h"
 #include "parser/parsetree.h"
 
-#include "join/build.h"
-#include "join/descent.h"
-#include "join/probe.h"
-#include "plan/nodes.h"
+#include "join/join.h"
+#include "plan/plan.h"
 
 /* A finished subplan no longer shows what it calls. */
 bool

@@ -13,13 +13,9 @@
 #include "utils/memutils.h"
 
 #include "base/compat.h"
-#include "join/build.h"
-#include "join/hooks.h"
 #include "join/internals.h"
-#include "join/probe.h"
-#include "join/rewrite.h"
-#include "plan/hooks.h"
-#include "plan/managed.h"
+#include "join/join.h"
+#include "plan/plan.h"
 
 /* A filter on its way down to its scans. */
 typedef struct Connection

@@ -21,10 +21,10 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
+#include "join/join.h"
 #include "join/order.h"
-#include "join/probe.h"
-#include "plan/nodes.h"
 #include "plan/pages.h"
+#include "plan/plan.h"
 
 /* Costs are for one row, and roughly in machine instructions. */
 #define KEY_COST 50		   /* to hash a key and look it up, with the others of its page */

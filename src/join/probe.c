@@ -13,13 +13,12 @@
 #include "utils/builtins.h"
 
 #include "core/bounded.h"
-#include "join/build.h"
 #include "join/internals.h"
+#include "join/join.h"
 #include "join/keys.h"
 #include "join/order.h"
-#include "join/probe.h"
-#include "plan/nodes.h"
 #include "plan/pages.h"
+#include "plan/plan.h"
 
 typedef struct ProbeState
 {

@@ -12,7 +12,7 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
-#include "join/repeatable.h"
+#include "join/join.h"
 
 static bool
 is_stable(const void *expressions)

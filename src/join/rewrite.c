@@ -14,13 +14,9 @@
 #include "utils/lsyscache.h"
 
 #include "base/compat.h"
-#include "join/build.h"
-#include "join/descent.h"
+#include "join/join.h"
 #include "join/keys.h"
-#include "join/probe.h"
-#include "join/repeatable.h"
-#include "join/rewrite.h"
-#include "plan/nodes.h"
+#include "plan/plan.h"
 
 /* In operators.  The planner, too, calls an expression that costs more than this expensive. */
 #define MAX_KEY_COST 10

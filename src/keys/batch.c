@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "keys/batch.h"
+#include "keys/array.h"
 
 BlfBatch
 blf_read_batch(FunctionCallInfo fcinfo, bool is_array)

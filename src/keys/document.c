@@ -15,8 +15,7 @@
 #include "utils/builtins.h"
 
 #include "core/bytes.h"
-#include "keys/document.h"
-#include "keys/utf8.h"
+#include "keys/scalar.h"
 
 /* In numeric's binary wire format, each "digit" is a group of four decimal ones. */
 #define DIGITS_PER_GROUP 4

@@ -11,10 +11,9 @@
 #include "utils/timestamp.h"
 #include "utils/uuid.h"
 
-#include "base/arguments.h"
-#include "core/unscaled.h"
+#include "base/base.h"
+#include "core/formats/unscaled.h"
 #include "keys/encoding.h"
-#include "keys/encoding_errors.h"
 #include "keys/readings.h"
 
 #define INT96_BYTES 12

@@ -6,8 +6,7 @@
 
 #include "datatype/timestamp.h"
 
-#include "keys/encoding_errors.h"
-#include "keys/encoding_names.h"
+#include "keys/encoding.h"
 #include "keys/types.h"
 
 #define MAX_SHOWN_DIGITS 40

@@ -7,8 +7,8 @@
 #include "parser/scansup.h"
 #include "utils/builtins.h"
 
-#include "base/arguments.h"
-#include "keys/encoding_names.h"
+#include "base/base.h"
+#include "keys/encoding.h"
 
 static const char *const names[] = {
 	[BLF_ENCODING_INT64LE] = "int64le",		[BLF_ENCODING_INT32LE] = "int32le",

@@ -12,7 +12,7 @@
 
 #include "utils/builtins.h"
 
-#include "base/arguments.h"
+#include "base/base.h"
 #include "keys/readings.h"
 
 /* Each such field of a row doubles its readings. */

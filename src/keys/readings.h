@@ -5,7 +5,7 @@
 #ifndef BLF_KEYS_READINGS_H
 #define BLF_KEYS_READINGS_H
 
-#include "keys/batch.h"
+#include "keys/array.h"
 
 /* Readings other than the usual one.  A key can have any number, and most have none. */
 typedef struct BlfReadings

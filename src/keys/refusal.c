@@ -18,8 +18,8 @@
 #include "utils/syscache.h"
 #include "utils/typcache.h"
 
-#include "base/containers.h"
-#include "keys/refusal.h"
+#include "base/base.h"
+#include "keys/types.h"
 
 /* What can stand in for a key. */
 typedef struct Substitute

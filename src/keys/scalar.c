@@ -19,13 +19,11 @@
 #include "utils/timestamp.h"
 #include "utils/uuid.h"
 
-#include "base/arguments.h"
+#include "base/base.h"
 #include "base/compat.h"
 #include "core/bytes.h"
-#include "keys/document.h"
 #include "keys/scalar.h"
 #include "keys/types.h"
-#include "keys/utf8.h"
 
 /* Makes a number that is no bigint too long to be taken for one. */
 #define NUMERIC_TAG "numeric:"

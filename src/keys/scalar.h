@@ -5,6 +5,9 @@
 #ifndef BLF_KEYS_SCALAR_H
 #define BLF_KEYS_SCALAR_H
 
+#include "lib/stringinfo.h"
+#include "utils/jsonb.h"
+
 #include "core/keytype.h"
 
 /* The data may point into the struct itself, the key, or the current memory context. */
@@ -42,5 +45,23 @@ blf_digits_are_whole(const char *digits)
 {
 	return !digits || digits[strspn(digits, "-0123456789")] == '\0';
 }
+
+/* document.c: The canonical bytes of a jsonb key. */
+
+extern StringInfo blf_document_bytes(Jsonb *document);
+
+/* Does blf_converts_to_utf8() hold for all its strings?  If not, its bytes are an error. */
+extern bool blf_document_converts_to_utf8(Jsonb *document);
+
+/* utf8.c: Text in keys is hashed as UTF-8, whatever the database's encoding. */
+
+/* Must this database's text be converted to UTF-8?  That fails for some characters. */
+extern bool blf_text_needs_converting(void);
+
+/* Returns the text itself or a converted copy, and updates the length. */
+extern const char *blf_to_utf8(const char *string, size_t *length);
+
+/* Would that succeed, in a database that needs it? */
+extern bool blf_converts_to_utf8(const char *string, size_t length);
 
 #endif

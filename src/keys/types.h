@@ -8,7 +8,24 @@
 #include "access/tupdesc.h"
 
 #include "core/keytype.h"
-#include "keys/refusal.h"
+
+/* refusal.c: The errors for what can't be a key, and what to use instead. */
+
+/* Where the type was met.  A remedy that works in one place may fail in another. */
+typedef enum BlfKeyPlace
+{
+	BLF_PLACE_KEY,			  /* an argument, or a field of one */
+	BLF_PLACE_KEYS,			  /* the elements of an argument */
+	BLF_PLACE_KEY_TYPE,		  /* the key_type option */
+	BLF_PLACE_KEY_TYPE_FIELD, /* a field of the composite type that it names */
+	BLF_PLACE_INDEX			  /* a column of a filter index */
+} BlfKeyPlace;
+
+extern void blf_refuse_type(Oid base_type, Oid collation, BlfKeyPlace place)
+	__attribute__((noreturn));
+extern void blf_refuse_collation(Oid collation, BlfKeyPlace place) __attribute__((noreturn));
+
+/* types.c: The families. */
 
 /* Where the fields of a row key are, and their base types. */
 typedef struct BlfRowLayout

@@ -7,7 +7,7 @@
 #include "catalog/namespace.h"
 #include "mb/pg_wchar.h"
 
-#include "keys/utf8.h"
+#include "keys/scalar.h"
 
 /* SQL_ASCII gives its bytes no meaning, so they stand for themselves. */
 bool

@@ -13,7 +13,7 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "named/addresses.h"
+#include "named/rows.h"
 
 /* Of all the session's books.  One that is larger than half of it is not made. */
 #define MAX_ADDRESSES (16 * 1024 * 1024 / sizeof(ItemPointerData))

@@ -11,12 +11,9 @@
 
 #include "miscadmin.h"
 
-#include "named/addresses.h"
-#include "named/change.h"
-#include "named/growth.h"
-#include "named/header.h"
-#include "named/read.h"
-#include "named/ready.h"
+#include "named/layers.h"
+#include "named/named.h"
+#include "named/rows.h"
 
 /*
  * By run, and within a run in no relation to the blocks, so that a run which

@@ -19,9 +19,9 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "core/slices.h"
+#include "core/expiry.h"
 #include "keys/types.h"
-#include "named/definition.h"
+#include "named/named.h"
 #include "named/rows.h"
 
 #define CONSTRAINT_NAME "bloom_shape"

@@ -6,7 +6,7 @@
 
 #include "core/cells.h"
 #include "core/sizing.h"
-#include "named/growth.h"
+#include "named/layers.h"
 
 /* Enough rows to know a layer's keys within a few percent. */
 #define SAMPLE_ROWS 64

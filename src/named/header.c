@@ -9,9 +9,9 @@
 #include "postgres.h"
 
 #include "core/codec.h"
+#include "core/expiry.h"
 #include "core/kinds.h"
-#include "core/slices.h"
-#include "named/header.h"
+#include "named/named.h"
 
 /* A value starts with another byte. */
 #define PREFIX_MARK 0xBE

@@ -7,9 +7,9 @@
 #include "core/cells.h"
 #include "core/packing.h"
 #include "core/sizing.h"
-#include "named/addresses.h"
-#include "named/header.h"
 #include "named/layers.h"
+#include "named/named.h"
+#include "named/rows.h"
 
 /* One block of 4-bit counters at 1%.  Existing filters depend on this. */
 #define RUN_BYTES 256

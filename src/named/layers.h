@@ -11,8 +11,8 @@
 #ifndef BLF_NAMED_LAYERS_H
 #define BLF_NAMED_LAYERS_H
 
+#include "core/expiry.h"
 #include "core/runs.h"
-#include "core/slices.h"
 #include "named/named.h"
 
 /* A row's id is its layer, shifted by this, plus its run. */
@@ -96,5 +96,57 @@ blf_named_is_closed(const BlfNamed *named, BlfRow *row, int slot)
 {
 	return blf_named_expires(named) ? blf_slice_is_closed(blf_named_slice(row, slot)) : row->closed;
 }
+
+/* growth.c: Decides when a run of a growing named filter takes no more new keys. */
+
+typedef enum BlfFullness
+{
+	BLF_NOT_MEASURED,
+	BLF_HAS_ROOM,
+	BLF_IS_FULL
+} BlfFullness;
+
+/* What one call knows of one layer. */
+typedef struct BlfGrowth
+{
+	size_t keys; /* that the call brings to it */
+	double room;
+	double closing_fill;
+	BlfFullness fullness;
+} BlfGrowth;
+
+extern BlfGrowth blf_start_growth(const BlfNamed *named, const BlfNamedLayer *layer, size_t keys);
+
+/* Returns whether named->row is closed to this new key, and closes it if it is time. */
+extern bool blf_close_if_full(BlfNamed *named, const BlfNamedLayer *layer, BlfGrowth *growth,
+							  uint64 hash);
+
+/* read.c: Looking keys up in a named filter, measuring it and copying it. */
+
+/* Where a key tests true. */
+typedef struct BlfSighting
+{
+	uint32 count; /* the sum of its lowest cells; 0 if it is absent */
+	uint32 places;
+
+	/* The last of those places. */
+	uint32 layer;
+	int slot;
+	uint64 stamp; /* the slice's period, if keys expire */
+} BlfSighting;
+
+/* Searches the chain, given the key's row in its first layer. */
+extern BlfSighting blf_named_search(BlfNamed *named, const BlfNamedLayer *first, BlfRow *row,
+									uint64 hash);
+
+extern bool blf_named_sides_contain(BlfNamed *named, uint64 hash);
+
+/* Gives a head the geometry and use of all the layers.  Returns how many counters are full. */
+extern uint64 blf_named_measure_all(BlfNamed *named, BlfFilter *head, uint64 max_rows);
+
+/* These are its BlfSharedMethods. */
+extern void blf_named_probe(BlfShared *shared, const uint64 *hashes, size_t count, uint32 *lowest);
+extern void blf_named_take_census(BlfShared *shared, BlfCensus *census);
+extern void blf_named_copy_layers(BlfShared *shared, BlfFilter *into);
 
 #endif

@@ -12,10 +12,8 @@
 
 #include "core/bloom.h"
 #include "core/cells.h"
-#include "named/change.h"
-#include "named/header.h"
 #include "named/layers.h"
-#include "named/merge.h"
+#include "named/named.h"
 
 static void
 merge_tally(BlfNamed *named, const BlfTally *tally)

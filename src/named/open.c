@@ -11,15 +11,10 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
-#include "core/slices.h"
-#include "named/header.h"
+#include "core/expiry.h"
 #include "named/layers.h"
-#include "named/open.h"
-#include "named/read.h"
-#include "named/ready.h"
-#include "shared/access.h"
-#include "shared/capacity.h"
-#include "shared/names.h"
+#include "named/named.h"
+#include "relation/relation.h"
 
 static void
 close_shared(BlfShared *shared)

@@ -12,10 +12,9 @@
 #include "core/cells.h"
 #include "core/estimate.h"
 #include "core/sizing.h"
-#include "datum/overfill.h"
-#include "named/header.h"
-#include "named/overfill.h"
-#include "named/read.h"
+#include "datum/datum.h"
+#include "named/layers.h"
+#include "named/named.h"
 
 /* A small sample clears most filters, and a larger one confirms the rest. */
 #define QUICK_ROWS 64

@@ -10,10 +10,9 @@
 #include "core/cells.h"
 #include "core/estimate.h"
 #include "core/kinds.h"
-#include "datum/describe.h"
-#include "datum/overfill.h"
-#include "named/addresses.h"
-#include "named/read.h"
+#include "datum/datum.h"
+#include "named/layers.h"
+#include "named/rows.h"
 
 /* Enough to know a layer's keys within 0.2%. */
 #define CENSUS_ROWS 16384

@@ -22,8 +22,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
-#include "named/header.h"
-#include "named/ready.h"
+#include "named/named.h"
 
 /* A quick test that spares most calls a scan of the catalog. */
 static bool

@@ -28,9 +28,7 @@
 
 #include "base/function.h"
 #include "named/rows.h"
-#include "shared/access.h"
-#include "shared/elsewhere.h"
-#include "shared/names.h"
+#include "relation/relation.h"
 
 /* A page is pruned when it has no room for this many more row versions. */
 #define SPARE_VERSIONS 2

@@ -9,7 +9,7 @@
 #include "postgres.h"
 
 #include "named/layers.h"
-#include "named/sweep.h"
+#include "named/named.h"
 
 /* Single adds sweep once in so many times, and then do the work of as many. */
 #define SWEEP_INTERVAL 16

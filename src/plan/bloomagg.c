@@ -11,10 +11,9 @@
 
 #include "base/compat.h"
 #include "keys/reader.h"
-#include "plan/bloomagg.h"
-#include "plan/nodes.h"
 #include "plan/pages.h"
-#include "values/batches.h"
+#include "plan/plan.h"
+#include "values/aggregate.h"
 
 StaticAssertDecl(BLF_BATCH_HASHES >= MaxHeapTuplesPerPage, "a batch must hold a page's keys");
 

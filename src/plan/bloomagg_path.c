@@ -20,10 +20,8 @@
 #include "utils/lsyscache.h"
 
 #include "base/compat.h"
-#include "plan/bloomagg.h"
-#include "plan/managed.h"
-#include "plan/nodes.h"
-#include "values/batches.h"
+#include "plan/plan.h"
+#include "values/aggregate.h"
 
 /* Reading a row's key from its page costs this share of handing the row on. */
 #define PAGE_READ_SHARE 0.3

@@ -18,9 +18,8 @@
 
 #include "datum/cache.h"
 #include "keys/reader.h"
-#include "plan/bloomscan.h"
-#include "plan/nodes.h"
 #include "plan/pages.h"
+#include "plan/plan.h"
 
 typedef struct BloomScanState
 {

@@ -11,10 +11,8 @@
 #include "optimizer/pathnode.h"
 #include "optimizer/restrictinfo.h"
 
-#include "plan/bloomscan.h"
-#include "plan/managed.h"
-#include "plan/nodes.h"
-#include "values/probe.h"
+#include "plan/plan.h"
+#include "values/values.h"
 
 /* A smaller table has too little to gain. */
 #define MIN_ROWS 10000

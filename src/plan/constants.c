@@ -16,9 +16,8 @@
 
 #include "base/compat.h"
 #include "datum/cache.h"
-#include "plan/constants.h"
-#include "plan/managed.h"
-#include "values/probe.h"
+#include "plan/plan.h"
+#include "values/values.h"
 
 /* Copies that come to less than this cost little beside starting a worker. */
 #define MIN_COPIED_BYTES ((size_t) 64 * 1024)

@@ -14,10 +14,9 @@
 #include "utils/lsyscache.h"
 
 #include "base/compat.h"
-#include "index/lookup.h"
-#include "plan/guard.h"
-#include "plan/nodes.h"
+#include "index/filter/filter.h"
 #include "plan/pages.h"
+#include "plan/plan.h"
 
 typedef struct GuardIndex
 {

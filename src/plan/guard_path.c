@@ -18,14 +18,12 @@
 #include "utils/lsyscache.h"
 
 #include "base/compat.h"
-#include "index/lookup.h"
-#include "plan/guard.h"
-#include "plan/managed.h"
-#include "plan/nodes.h"
+#include "index/filter/filter.h"
+#include "plan/plan.h"
 
 bool blf_enable_guards = true;
 
-/* What the indexes can be asked, given a scan's conditions.  See guard.h for the lists. */
+/* What the indexes can be asked, given a scan's conditions.  See plan.h for the lists. */
 typedef struct Questions
 {
 	List *indexes;

@@ -12,15 +12,8 @@
 #include "utils/guc.h"
 
 #include "base/compat.h"
-#include "plan/bloomagg.h"
-#include "plan/bloomscan.h"
-#include "plan/constants.h"
-#include "plan/guard.h"
-#include "plan/hooks.h"
-#include "plan/keep.h"
-#include "plan/managed.h"
-#include "plan/workers.h"
-#include "skip/recheck.h"
+#include "index/skip/skip.h"
+#include "plan/plan.h"
 
 static bool enable_predicate_first = true;
 

@@ -13,8 +13,7 @@
 #include "utils/memutils.h"
 
 #include "base/compat.h"
-#include "plan/keep.h"
-#include "plan/nodes.h"
+#include "plan/plan.h"
 
 typedef struct KeepState
 {

@@ -11,9 +11,8 @@
 #include "optimizer/tlist.h"
 
 #include "base/compat.h"
-#include "plan/keep.h"
-#include "plan/managed.h"
-#include "values/io.h"
+#include "plan/plan.h"
+#include "values/values.h"
 
 bool blf_enable_bloomkeep = true;
 

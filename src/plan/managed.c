@@ -13,10 +13,7 @@
 #include "optimizer/pathnode.h"
 #include "parser/parsetree.h"
 
-#include "plan/bloomscan.h"
-#include "plan/guard.h"
-#include "plan/managed.h"
-#include "plan/nodes.h"
+#include "plan/plan.h"
 
 static bool
 is_our_node(const char *name)

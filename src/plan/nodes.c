@@ -7,7 +7,7 @@
 #include "access/table.h"
 #include "access/tableam.h"
 
-#include "plan/nodes.h"
+#include "plan/plan.h"
 
 Expr *
 blf_without_relabeling(Expr *expression)

@@ -17,8 +17,7 @@
 #include "optimizer/paths.h"
 #include "storage/bufmgr.h"
 
-#include "plan/guard.h"
-#include "plan/workers.h"
+#include "plan/plan.h"
 
 bool blf_enable_worker_saving = true;
 

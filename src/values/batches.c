@@ -10,9 +10,8 @@
 #include "catalog/pg_type.h"
 #include "utils/syscache.h"
 
-#include "datum/request.h"
-#include "values/batches.h"
-#include "values/parallel.h"
+#include "datum/datum.h"
+#include "values/aggregate.h"
 
 /* By address, since the extension's schema and so its functions' names can be anything. */
 static PGFunction

@@ -6,7 +6,7 @@
 
 #include "utils/memutils.h"
 
-#include "core/equality.h"
+#include "core/algebra.h"
 #include "datum/datum.h"
 
 /* Hash tables and indexes call comparisons in contexts that they don't reset. */

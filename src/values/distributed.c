@@ -21,11 +21,9 @@
 #include "core/builder.h"
 #include "core/kinds.h"
 #include "datum/datum.h"
-#include "datum/overfill.h"
-#include "datum/request.h"
 #include "keys/types.h"
 #include "values/aggregate.h"
-#include "values/hashed_key.h"
+#include "values/values.h"
 
 #define FLAT_VERSION 1
 

@@ -10,13 +10,10 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
-#include "core/formats/redisbloom.h"
+#include "core/formats/format.h"
 #include "datum/datum.h"
-#include "datum/describe.h"
-#include "datum/request.h"
-#include "keys/encoding_names.h"
-#include "values/go_json.h"
-#include "values/lookalike.h"
+#include "keys/encoding.h"
+#include "values/values.h"
 
 typedef struct Dump
 {

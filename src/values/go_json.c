@@ -13,7 +13,7 @@
 
 #include "base/function.h"
 #include "core/bytes.h"
-#include "values/go_json.h"
+#include "values/values.h"
 
 #define NUMBER_BYTES 16
 

@@ -12,7 +12,7 @@
 
 #include "base/function.h"
 #include "keys/reader.h"
-#include "values/hashed_key.h"
+#include "values/values.h"
 
 #define TEXT_PREFIX "bloom_key:"
 

@@ -9,9 +9,8 @@
 #include "core/codec.h"
 #include "core/estimate.h"
 #include "datum/cache.h"
-#include "datum/describe.h"
-#include "datum/info_row.h"
-#include "keys/encoding_names.h"
+#include "datum/datum.h"
+#include "keys/encoding.h"
 #include "keys/types.h"
 
 BLF_FUNCTION(blf_value_cardinality)

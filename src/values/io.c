@@ -13,9 +13,7 @@
 #include "base/function.h"
 #include "core/codec.h"
 #include "datum/datum.h"
-#include "datum/describe.h"
-#include "values/io.h"
-#include "values/lookalike.h"
+#include "values/values.h"
 
 #define WHITE_SPACE " \t\n\r\f\v"
 #define HEX_DIGITS "0123456789abcdefABCDEF"

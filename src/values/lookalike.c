@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
-#include "core/foreign.h"
-#include "values/lookalike.h"
+#include "core/formats/foreign.h"
+#include "values/values.h"
 
 #define WHITE_SPACE " \t\n\r"
 #define HEX_DIGITS "0123456789abcdefABCDEF"

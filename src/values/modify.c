@@ -13,8 +13,7 @@
 #include "core/estimate.h"
 #include "core/kinds.h"
 #include "datum/cache.h"
-#include "datum/overfill.h"
-#include "datum/request.h"
+#include "datum/datum.h"
 #include "keys/encoding.h"
 #include "keys/readings.h"
 

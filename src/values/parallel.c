@@ -8,9 +8,7 @@
 
 #include "core/codec.h"
 #include "datum/datum.h"
-#include "datum/describe.h"
-#include "datum/request.h"
-#include "values/parallel.h"
+#include "values/aggregate.h"
 
 /* The builder's digests and filters follow this.  The result never leaves this server. */
 typedef struct SerialHead

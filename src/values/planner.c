@@ -9,7 +9,7 @@
 
 #include "core/estimate.h"
 #include "datum/datum.h"
-#include "values/probe.h"
+#include "values/values.h"
 
 /*
  * People filter in order to drop most rows.  Guessing as low as other @>

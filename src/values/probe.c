@@ -9,7 +9,7 @@
 #include "datum/cache.h"
 #include "keys/encoding.h"
 #include "keys/readings.h"
-#include "values/probe.h"
+#include "values/values.h"
 
 typedef struct ProbeSite
 {

@@ -13,8 +13,6 @@
 #include "core/codec.h"
 #include "core/estimate.h"
 #include "datum/datum.h"
-#include "datum/describe.h"
-#include "datum/overfill.h"
 
 typedef void (*Combiner)(BlfFilter *into, const BlfFilter *from);
 

@@ -6,7 +6,6 @@
 #include <math.h>
 
 #include "core/algebra.h"
-#include "core/equality.h"
 #include "core/estimate.h"
 #include "support/filters.h"
 

@@ -4,8 +4,8 @@
  */
 #include <math.h>
 
+#include "core/algebra.h"
 #include "core/builder.h"
-#include "core/equality.h"
 #include "core/sizing.h"
 #include "support/filters.h"
 

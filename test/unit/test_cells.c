@@ -2,8 +2,8 @@
  * test_cells.c
  *	  The word-at-a-time loops, on both CPU paths, against one cell at a time.
  */
-#include "core/cells.h"
 #include "core/bytes.h"
+#include "core/cells.h"
 #include "support/harness.h"
 
 static const int widths[] = {1, 4, 8, 16};

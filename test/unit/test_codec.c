@@ -8,7 +8,6 @@
 
 #include "core/algebra.h"
 #include "core/codec.h"
-#include "core/equality.h"
 #include "core/estimate.h"
 #include "support/samples.h"
 #include "support/stored.h"

@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "core/algebra.h"
-#include "core/equality.h"
 #include "support/filters.h"
 
 static const double rates[] = {0.5, 0.01, 1e-3, 3e-4, 2e-4, 1e-4, 1e-6, 1e-12};

@@ -8,10 +8,9 @@
 
 #include "core/algebra.h"
 #include "core/codec.h"
-#include "core/equality.h"
 #include "core/estimate.h"
 #include "core/formats/murmur.h"
-#include "core/unscaled.h"
+#include "core/formats/unscaled.h"
 #include "support/foreign.h"
 #include "support/stored.h"
 

@@ -2,8 +2,8 @@
  * test_model.c
  *	  Random adds and valid removes, against an exact multiset.
  */
+#include "core/algebra.h"
 #include "core/bloom.h"
-#include "core/equality.h"
 #include "core/estimate.h"
 #include "support/filters.h"
 

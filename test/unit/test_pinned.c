@@ -7,8 +7,8 @@
  */
 #include <stdio.h>
 
+#include "core/algebra.h"
 #include "core/codec.h"
-#include "core/equality.h"
 #include "core/hash.h"
 #include "core/sizing.h"
 #include "support/foreign.h"

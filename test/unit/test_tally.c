@@ -4,7 +4,7 @@
  */
 #include <stdlib.h>
 
-#include "core/sort.h"
+#include "core/tally.h"
 #include "support/filters.h"
 
 #define DISTRIBUTIONS 7

@@ -2,8 +2,8 @@
  * murmur.c
  *	  The two of Austin Appleby's hashes that other libraries' filters use.
  */
-#include "core/formats/murmur.h"
 #include "core/bytes.h"
+#include "core/formats/murmur.h"
 
 static inline uint64_t
 rotate_left(uint64_t x, int bits)

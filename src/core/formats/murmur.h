@@ -2,8 +2,8 @@
  * murmur.h
  *	  The two of Austin Appleby's hashes that other libraries' filters use.
  */
-#ifndef BLF_MURMUR_H
-#define BLF_MURMUR_H
+#ifndef BLF_CORE_FORMATS_MURMUR_H
+#define BLF_CORE_FORMATS_MURMUR_H
 
 #include <stdbool.h>
 #include <stddef.h>

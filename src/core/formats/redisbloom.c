@@ -11,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/formats/redisbloom.h"
+#include "core/formats/format.h"
 #include "core/formats/murmur.h"
 
 #define CHUNK_BYTES ((uint64_t) 16 * 1024 * 1024)

@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "core/algebra.h"
-#include "core/equality.h"
 #include "core/estimate.h"
 #include "fuzz.h"
 

@@ -5,7 +5,7 @@
 #ifndef TEST_FILTERS_H
 #define TEST_FILTERS_H
 
-#include "core/equality.h"
+#include "core/algebra.h"
 #include "core/kinds.h"
 #include "harness.h"
 

@@ -5,7 +5,7 @@
 #ifndef TEST_FOREIGN_H
 #define TEST_FOREIGN_H
 
-#include "core/formats/redisbloom.h"
+#include "core/formats/format.h"
 #include "filters.h"
 
 /* What a library would read.  Only RedisBloom has more than one chunk. */

@@ -2,8 +2,8 @@
  * stored.c
  *	  Stored forms, whole and in slices.
  */
-#include "stored.h"
 #include "core/codec.h"
+#include "stored.h"
 
 uint8_t *
 exact_copy(const void *data, size_t size)

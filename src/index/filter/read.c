@@ -1,0 +1,139 @@
+/*
+ * read.c
+ *	  How a filter index answers the calls that all shared filters take.
+ *
+ * A partitioned index acts as one filter with all its partitions' layers.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "utils/rel.h"
+#include "utils/snapmgr.h"
+
+#include "core/estimate.h"
+#include "index/filter/filter.h"
+#include "index/filter/am.h"
+#include "index/index.h"
+
+static void
+probe(BlfShared *shared, const uint64 *hashes, size_t count, uint32 *lowest)
+{
+	BlfIndex *index = (BlfIndex *) shared;
+	Snapshot snapshot = GetActiveSnapshot();
+
+	Assert(shared->ready);
+	memset(lowest, 0, count * sizeof(uint32));
+	for (int i = 0; i < index->base.nparts; i++)
+	{
+		BlfPart *part = &index->parts[i];
+
+		/* A concurrent insert either finds this lock, or has set its bits by the time we look. */
+		if (IsolationIsSerializable())
+		{
+			blf_part_lock_predicate(part, snapshot);
+			blf_meta_read(part->index, &part->meta);
+		}
+		for (size_t key = 0; key < count; key++)
+		{
+			if (lowest[key] > 0)
+				continue;
+			blf_poll();
+			lowest[key] = blf_part_probe(part, snapshot, hashes[key]);
+		}
+	}
+}
+
+static void
+take_census(BlfShared *shared, BlfCensus *census)
+{
+	BlfIndex *index = (BlfIndex *) shared;
+	BlfFilter *head = &census->head;
+	double dead_rows = 0;
+
+	census->kind = "index";
+	census->bytes = blf_index_bytes(&index->base);
+	if (!shared->ready)
+		return;
+
+	head->shape.capacity = 0;
+	for (int i = 0; i < index->base.nparts; i++)
+	{
+		BlfFilter part = blf_part_measure(&index->parts[i]);
+
+		for (uint32 layer = 0; layer < part.nlayers; layer++)
+			blf_record_layer(head, part.layers[layer].geometry, part.layers[layer].used);
+		head->shape.capacity += part.shape.capacity;
+		census->keys += blf_estimate_keys(&part);
+		dead_rows += (double) index->parts[i].meta.dead_rows;
+		if (!census->advice)
+			census->advice = blf_advise_on_stale_keys(
+				index->parts[i].index,
+				blf_stale_share((double) index->parts[i].meta.dead_rows, blf_estimate_keys(&part)),
+				index->parts[i].meta.notes.rebuild_has_failed);
+	}
+	census->stale = blf_stale_share(dead_rows, census->keys);
+	if (!census->advice && index->base.nparts > 1)
+		census->advice = blf_advise_on_rate(index->base.root, head->shape.error_rate,
+											blf_estimate_error_rate(head));
+}
+
+static void
+copy_layers(BlfShared *shared, BlfFilter *into)
+{
+	BlfIndex *index = (BlfIndex *) shared;
+
+	for (int i = 0; i < index->base.nparts; i++)
+	{
+		if (IsolationIsSerializable())
+			blf_part_lock_predicate(&index->parts[i], GetActiveSnapshot());
+		blf_part_copy_layers(&index->parts[i], into);
+
+		/* A rebuild may have finished meanwhile. */
+		shared->ready = blf_part_is_complete(&index->parts[i], GetActiveSnapshot());
+		blf_require_ready(shared);
+	}
+}
+
+typedef struct Check
+{
+	BlfPart *part;
+	Snapshot snapshot;
+	BlfIndexKeys *keys;
+	int64 missed;
+} Check;
+
+static void
+check_row(Relation index, ItemPointer row, Datum *values, bool *isnull, bool alive, void *state)
+{
+	Check *check = state;
+	uint64 hash;
+
+	if (blf_hash_index_key(check->keys, values, isnull, &hash))
+		check->missed += !blf_part_contains(check->part, check->snapshot, hash);
+}
+
+static int64
+count_missed(BlfShared *shared)
+{
+	BlfIndex *index = (BlfIndex *) shared;
+	Check check = {.snapshot = GetActiveSnapshot()};
+
+	for (int i = 0; i < index->base.nparts; i++)
+	{
+		check.part = &index->parts[i];
+		check.keys = blf_index_keys(check.part->index);
+		check.keys->key_type = check.part->meta.key_type;
+		blf_scan_to_verify(check.part->index, check_row, &check);
+	}
+	return check.missed;
+}
+
+static void
+close_index(BlfShared *shared)
+{
+	pfree(((BlfIndex *) shared)->parts);
+	blf_close_index_parts(shared);
+}
+
+const BlfSharedMethods blf_index_methods = {probe, take_census, copy_layers, count_missed,
+											close_index};

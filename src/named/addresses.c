@@ -121,16 +121,3 @@ blf_fetch_by_address(BlfRowStore *store, int64 first, uint64 count, int64 id, Bl
 		fill_book(book, store);
 	return true;
 }
-
-void
-blf_expect_address(BlfRowStore *store, int64 first, uint64 count, uint64 soon, uint64 later)
-{
-	Book *book;
-
-	Assert(soon < count && later < count);
-	if (count > MAX_ADDRESSES / 2)
-		return;
-	book = find_book(RelationGetRelid(store->table), first, count);
-	__builtin_prefetch(&book->addresses[later]);
-	blf_rows_expect(store, book->addresses[soon]);
-}

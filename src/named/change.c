@@ -195,10 +195,6 @@ change_layer(Pass *pass, Apply apply, size_t count, bool *done)
 	{
 		while (end < count && changes[end].run == changes[start].run)
 			end++;
-		if (pass->named->is_batch && end + BLF_ROWS_AHEAD < count)
-			blf_expect_address(&pass->named->store, pass->layer.first_row, pass->layer.runs.count,
-							   changes[end + BLF_ROWS_AHEAD - 1].run,
-							   changes[end + BLF_ROWS_AHEAD].run);
 		change_run(pass, apply, changes + start, end - start, done + start);
 	}
 	for (size_t i = 0; i < count; i++)

@@ -83,10 +83,6 @@ blf_named_probe(BlfShared *shared, const uint64 *hashes, size_t count, uint32 *l
 	named->is_batch = count >= BLF_MIN_BATCH;
 	for (size_t i = 0; i < count; i++)
 	{
-		if (named->is_batch && i + BLF_ROWS_AHEAD + 1 < count)
-			blf_expect_address(&named->store, first.first_row, first.runs.count,
-							   blf_run_of(&first.runs, hashes[i + BLF_ROWS_AHEAD]),
-							   blf_run_of(&first.runs, hashes[i + BLF_ROWS_AHEAD + 1]));
 		blf_named_read_run(named, &first, blf_run_of(&first.runs, hashes[i]), &named->row);
 		lowest[i] = blf_named_search(named, &first, &named->row, hashes[i]).count;
 		if (lowest[i] == 0)

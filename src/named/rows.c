@@ -251,13 +251,6 @@ is_within_heap(BlfRowStore *store, ItemPointer address)
 	return ItemPointerGetBlockNumber(address) < store->pages;
 }
 
-void
-blf_rows_expect(BlfRowStore *store, ItemPointerData address)
-{
-	if (is_within_heap(store, &address))
-		blf_prefetch_row(&store->prefetch, store->table, address);
-}
-
 bool
 blf_rows_fetch_at(BlfRowStore *store, ItemPointerData address, int64 id, BlfRow *row)
 {
@@ -286,10 +279,7 @@ blf_rows_fetch_at(BlfRowStore *store, ItemPointerData address, int64 id, BlfRow 
 
 	/* An index scan would prune after nearly every update, since pages start at their limit. */
 	if (is_crowded)
-	{
-		blf_prefetch_page(BufferGetPage(buffer));
 		blf_prune_page(store->table, buffer);
-	}
 	ReleaseBuffer(buffer);
 	return found && row->id == id;
 }

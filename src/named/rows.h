@@ -9,7 +9,6 @@
 #include "nodes/execnodes.h"
 
 #include "core/shape.h"
-#include "named/prefetch.h"
 
 /* The table's definition, which is also how one is recognized. */
 #define BLF_ID_COLUMN "bloom_row"
@@ -40,7 +39,6 @@ typedef struct BlfRowStore
 	/* For reading by address. */
 	BlockNumber pages;
 	HeapTupleData tuple;
-	BlfPrefetch prefetch;
 
 	/* Set up at the first write. */
 	EState *executor;
@@ -67,9 +65,6 @@ extern bool blf_rows_next_address(BlfRowStore *store, int64 *id, ItemPointer add
 
 /* Any address may be tried.  Returns false unless the snapshot sees that row there. */
 extern bool blf_rows_fetch_at(BlfRowStore *store, ItemPointerData address, int64 id, BlfRow *row);
-
-/* Says that the caller will soon try this address. */
-extern void blf_rows_expect(BlfRowStore *store, ItemPointerData address);
 
 extern bool blf_rows_are_unlogged(const BlfRowStore *store);
 
@@ -98,10 +93,5 @@ extern void blf_rows_report_damage(const BlfRowStore *store, int64 id, const cha
 /* As blf_rows_fetch(), for one of the "count" ids that start at "first". */
 extern bool blf_fetch_by_address(BlfRowStore *store, int64 first, uint64 count, int64 id,
 								 BlfRow *row);
-
-/* Announces two rows, counted from "first": BLF_ROWS_AHEAD before one, and more before the other.
- */
-extern void blf_expect_address(BlfRowStore *store, int64 first, uint64 count, uint64 soon,
-							   uint64 later);
 
 #endif

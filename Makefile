@@ -7,7 +7,7 @@ root := $(dir $(firstword $(MAKEFILE_LIST)))
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(root)bloomfilter.control)
 
 # These goals set the machine up, so they must work before PGXS is installed.
-SELF_CONTAINED = demo test bench dist deb
+SELF_CONTAINED = demo test test-clients bench dist deb
 
 ifneq ($(filter $(SELF_CONTAINED),$(MAKECMDGOALS)),)
 

@@ -36,6 +36,28 @@ copy_server() {
 	done
 }
 
+compile_extension() {
+	make_extension --silent -j2 >&2 </dev/null
+}
+
+# save_objects DIR
+save_objects() {
+	compile_extension && copy_tree "$work/build" "$1" --exclude='*.d' --exclude='*.so' .
+}
+
+# Scripts that have the same SHARED_WORK compile once for each server, source and set of flags.
+share_objects() {
+	local objects
+
+	objects=$SHARED_WORK/objects-$({
+		echo "$PG_CONFIG|${CC:-}|${COPT:-}|${ASSERTIONS:-}"
+		tar -C "$work/source" --sort=name --mtime=@0 -cf - Makefile bloomfilter.control src
+	} | digest)
+
+	# The copies are newer than the source, so make has only to link them.
+	make_once "$objects" save_objects "$objects" && cp -R "$objects/." "$work/build"
+}
+
 build_extension() {
 	say "Building for $("$PG_CONFIG" --version)"
 	[[ -d $work/source ]] || copy_source "$work/source"
@@ -44,7 +66,8 @@ build_extension() {
 		write_conda_compiler "$work/conda"
 		compiler=$work/conda/cc
 	fi
-	make_extension --silent -j2 >&2 </dev/null || die "the build failed"
+	[[ -z ${SHARED_WORK:-} ]] || share_objects || die "the build failed"
+	compile_extension || die "the build failed"
 	copy_server
 	quietly make_extension install DESTDIR="$work/install" || die "could not install the build"
 }

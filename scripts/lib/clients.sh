@@ -65,8 +65,15 @@ need_python_guard() {
 	need_python_module xxhash python3-xxhash
 }
 
-# The same from conda-forge, with the frameworks: Debian's are too old for psycopg 3.
-conda_python_libraries=(psycopg python-xxhash django sqlalchemy)
+# The same from conda-forge, with the linters and the frameworks: Debian's are too old
+# for psycopg 3. Sets $python_tools to the directory of its programs.
+install_python_tools() {
+	local dir=${SHARED_WORK:-$work}/python
+
+	make_once "$dir" conda_install "$dir" psycopg python-xxhash django sqlalchemy alembic \
+		pytest mypy ruff
+	python_tools=$dir/bin
+}
 
 # run_pytest PYTHON ARGUMENT...: tests in clients/python/tests. They start servers of
 # their own, from the build that use_server made.

@@ -74,6 +74,20 @@ make_work_dir() {
 	fi
 }
 
+# make_once DIR COMMAND...: the command makes DIR, unless it has before. Other callers wait for it.
+make_once() {
+	mkdir -p "${1%/*}"
+	{
+		flock 9
+		[[ -e $1.made ]] || { rm -rf "$1" && "${@:2}" && touch "$1.made"; }
+	} 9>"$1.lock"
+}
+
+# A short name for what comes on stdin.
+digest() {
+	sha256sum | cut -c 1-16
+}
+
 # copy_tree FROM TO [TAR ARGUMENT...]: the copy is ours, and readable to all.
 copy_tree() {
 	local from=$1 to=$2

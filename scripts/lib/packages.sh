@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Installs missing packages on Debian and Ubuntu; elsewhere, names them and stops.
 #
-# Call need_* for each requirement, then install_missing once.
+# Call need_* for each requirement, then install_missing once. With INSTALL_ONLY=true,
+# the script ends there.
 
 missing_things=()
 missing_packages=()
@@ -108,7 +109,7 @@ match_headers_to_server() {
 	done
 }
 
-install_missing() {
+install_packages() {
 	((${#missing_packages[@]} > 0)) || return 0
 	have_apt || die "please install what provides: ${missing_things[*]}" \
 		"(on Debian: ${missing_packages[*]})"
@@ -130,4 +131,9 @@ install_missing() {
 
 	missing_things=()
 	missing_packages=()
+}
+
+install_missing() {
+	install_packages
+	[[ ${INSTALL_ONLY:-} != true ]] || exit 0
 }

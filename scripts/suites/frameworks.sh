@@ -11,6 +11,6 @@ suite_frameworks() {
 		return
 	fi
 	use_server
-	conda_install "$work/python" pytest alembic "${conda_python_libraries[@]}"
-	run_pytest "$work/python/bin/python" frameworks
+	install_python_tools
+	run_pytest "$python_tools/python" frameworks
 }

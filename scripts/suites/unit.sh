@@ -7,5 +7,5 @@ need_unit() {
 
 suite_unit() {
 	mkdir "$work/unit"
-	run_tests make --silent -C "$work/source/test/unit" check BUILD="$work/unit"
+	run_tests make --silent -j2 -C "$work/source/test/unit" check BUILD="$work/unit"
 }

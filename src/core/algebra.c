@@ -7,7 +7,6 @@
 #include "core/algebra.h"
 #include "core/cells.h"
 #include "core/estimate.h"
-#include "core/formats/foreign.h"
 #include "core/kinds.h"
 #include "core/sizing.h"
 
@@ -370,9 +369,9 @@ blf_shrink(BlfFilter *result, const BlfFilter *from, BlfArena *arena)
 	uint64_t fewer;
 
 	assert(blf_is_whole(from));
-	if (blf_is_foreign(from))
+	if (from->methods->foreign)
 		blf_fail(BLF_NOT_IN_FORMAT, "A filter of format \"%s\" cannot be shrunk.",
-				 blf_format(from->shape.format)->name);
+				 from->methods->foreign->name(&from->shape));
 	require_one_layer(from);
 
 	fewer = keys < from->shape.capacity ? blocks_needed(&from->shape, keys) : blocks;

@@ -427,4 +427,4 @@ const BlfMethods blf_bloom_methods = {
 	/* Estimates. */
 	layer_keys, layer_error_rate, blf_bloom_fill, is_within_plan,
 	/* Equality. */
-	compare_layer, hash_layer};
+	compare_layer, hash_layer, /* foreign */ NULL};

@@ -14,8 +14,9 @@
 bool
 blf_depends_on_order(const BlfFilter *filter)
 {
-	return filter->shape.expansion > 0 ||
-		   (blf_is_foreign(filter) && blf_format(filter->shape.format)->counts_keys);
+	const BlfForeignMethods *foreign = filter->methods->foreign;
+
+	return filter->shape.expansion > 0 || (foreign && foreign->counts_keys(&filter->shape));
 }
 
 /*
@@ -102,19 +103,6 @@ blf_builder_add_many(BlfBuilder *builder, const uint64_t *hashes, size_t count)
 		blf_queue_add_many(builder->queue, &builder->filter, hashes + done, count - done);
 }
 
-void
-blf_builder_add_digest(BlfBuilder *builder, const BlfDigest *digest)
-{
-	BlfFilter *filter = &builder->filter;
-
-	if (builder->mode == BLF_BUILD_GATHERED)
-		builder->digests = blf_digests_append(builder->digests, digest->words, filter->arena);
-	else if (blf_format(filter->shape.format)->counts_keys)
-		blf_foreign_add(filter, digest);
-	else
-		builder->bits = blf_bits_enqueue(builder->bits, filter, digest);
-}
-
 bool
 blf_builder_remove(BlfBuilder *builder, uint64_t hash)
 {
@@ -135,7 +123,7 @@ blf_builder_settle(BlfBuilder *builder)
 		blf_queue_finish(builder->queue, &builder->filter);
 	builder->queue = NULL;
 	if (builder->bits)
-		blf_bits_finish(builder->bits, &builder->filter);
+		builder->filter.methods->foreign->finish_bits(builder->bits, &builder->filter);
 	builder->bits = NULL;
 	blf_settle(&builder->filter);
 	if (builder->gathered)
@@ -161,9 +149,9 @@ blf_builder_merge(BlfBuilder *into, const BlfBuilder *from)
 		blf_add_keys_of(&into->filter, from->gathered);
 	if (has_deferred_enough(into))
 		stop_deferring(into);
-	for (size_t i = 0; from->digests && i < from->digests->length; i++)
-		into->digests =
-			blf_digests_append(into->digests, from->digests->pairs[i], into->filter.arena);
+	if (from->digests)
+		into->filter.methods->foreign->merge_digests(&into->digests, from->digests,
+													 into->filter.arena);
 }
 
 BlfFilter *
@@ -195,6 +183,6 @@ blf_builder_result(BlfBuilder *builder, BlfArena *arena)
 	if (builder->gathered)
 		blf_add_keys_of(result, builder->gathered);
 	if (builder->digests)
-		blf_digests_add_to(builder->digests, result);
+		result->methods->foreign->add_digests(builder->digests, result);
 	return result;
 }

@@ -1,11 +1,12 @@
 /*
  * builder.h
  *	  Builds a filter from a stream of hashes, for aggregates.
+ *
+ * The keys of a foreign filter come in through formats/digests.c.
  */
 #ifndef BLF_BUILDER_H
 #define BLF_BUILDER_H
 
-#include "core/formats/digests.h"
 #include "core/queue.h"
 
 typedef enum BlfBuildMode
@@ -45,12 +46,12 @@ typedef struct BlfBuilder
 
 	/* The gathered keys: a native filter's in an unsized filter, a foreign one's in a list. */
 	BlfFilter *gathered;
-	BlfDigestList *digests;
+	struct BlfDigestList *digests;
 	size_t deferral_limit; /* how many keys deferred mode may gather */
 
 	/* What waits for a native or a foreign table in direct mode.  NULL when settled. */
 	BlfQueue *queue;
-	BlfBitQueue *bits;
+	struct BlfBitQueue *bits;
 } BlfBuilder;
 
 /* Does the order of adds decide which layer a key goes to, or whether it is refused? */
@@ -79,7 +80,6 @@ blf_builder_add(BlfBuilder *builder, uint64_t hash)
 }
 
 extern void blf_builder_add_many(BlfBuilder *builder, const uint64_t *hashes, size_t count);
-extern void blf_builder_add_digest(BlfBuilder *builder, const BlfDigest *digest);
 
 /* Not in direct or deferred mode.  Returns false, leaving the builder useless, if a counter is
  * full. */

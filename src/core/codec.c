@@ -267,7 +267,7 @@ void
 blf_attach_source(BlfFilter *filter, BlfSource *source)
 {
 	assert(filter->state == BLF_HEAD_ONLY);
-	filter->state = BLF_SLICED;
+	filter->state = BLF_EXCERPTED;
 	filter->source = source;
 }
 

@@ -34,7 +34,7 @@ extern const char *blf_read_head(BlfFilter *filter, const uint8_t *stored, uint6
 /* Makes the filter whole, by pointing it at the stored form.  Changing it will write there. */
 extern void blf_attach(BlfFilter *filter, const uint8_t *stored);
 
-/* Makes the filter sliced: probes of a dense one will read what they need from the source. */
+/* Makes the filter excerpted: probes of a dense one will read what they need from the source. */
 extern void blf_attach_source(BlfFilter *filter, BlfSource *source);
 
 /* Makes a stored form portable.  There must be room for the checksum after it. */

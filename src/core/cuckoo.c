@@ -2,6 +2,9 @@
  * cuckoo.c
  *	  Sized cuckoo filters.
  *
+ * All that such a filter knows of a key is its item: the pair of buckets and
+ * the fingerprint, packed into 64 bits.  The filter is a multiset of items.
+ *
  * After Fan, Andersen, Kaminsky and Mitzenmacher, "Cuckoo Filter: Practically
  * Better Than Bloom", 2014, with three changes:
  *
@@ -15,7 +18,7 @@
  */
 #include <math.h>
 
-#include "core/cuckoo.h"
+#include "core/filter.h"
 
 #define SLOTS (1 << BLF_BUCKET_LOG)
 #define EMPTY_SLOT 0
@@ -363,7 +366,7 @@ contains_key(const BlfFilter *filter, uint64_t hash)
 
 /* Bisects a tally that is not in memory, until what is left is worth one read. */
 static uint32_t
-look_up_sliced(const BlfFilter *filter, uint64_t item)
+look_up_in_source(const BlfFilter *filter, uint64_t item)
 {
 	BlfSource *source = filter->source;
 	BlfTally part = filter->tally;
@@ -397,8 +400,8 @@ count_key(const BlfFilter *filter, uint64_t hash)
 		return 0;
 	if (filter->tally.length == 0)
 		return in_table;
-	return blf_min(in_table + (filter->state == BLF_SLICED
-								   ? look_up_sliced(filter, item)
+	return blf_min(in_table + (filter->state == BLF_EXCERPTED
+								   ? look_up_in_source(filter, item)
 								   : blf_tally_lookup(&filter->tally, item)),
 				   UINT32_MAX);
 }
@@ -587,4 +590,4 @@ const BlfMethods blf_cuckoo_methods = {
 	/* Estimates. */
 	layer_keys, layer_error_rate, sparse_fill, NULL,
 	/* Equality. */
-	compare_layer, hash_layer};
+	compare_layer, hash_layer, /* foreign */ NULL};

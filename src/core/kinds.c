@@ -3,8 +3,6 @@
  *	  Makes filters from a shape, which decides their kind and so their methods.
  */
 #include "core/bloom.h"
-#include "core/cuckoo.h"
-#include "core/formats/foreign.h"
 #include "core/kinds.h"
 #include "core/sizing.h"
 
@@ -52,7 +50,7 @@ blf_create_layerless(BlfFilter *filter, BlfState state, const BlfShape *shape,
 						  .methods = blf_methods_for(shape),
 						  .arena = arena,
 						  .tally = blf_tally_empty(arena, max_count(shape))};
-	assert(filter->methods && state != BLF_VOID && state != BLF_SLICED);
+	assert(filter->methods && state != BLF_VOID && state != BLF_EXCERPTED);
 }
 
 void
@@ -63,13 +61,8 @@ blf_create_model(BlfFilter *filter, const BlfShape *shape, BlfArena *arena)
 	blf_create_layerless(filter, BLF_MODEL, shape, &(BlfKeyType){0}, arena);
 	if (shape->capacity == 0)
 		return;
-	if (blf_is_foreign(filter))
-	{
-		layer = blf_format(shape->format)->plan(&filter->shape);
-		filter->key_type.family = blf_encoding_family(shape->encoding);
-	}
-	else
-		layer = (BlfLayer){.geometry = blf_plan_layer(shape, 0)};
+	layer = filter->methods->foreign ? filter->methods->foreign->plan(filter)
+									 : (BlfLayer){.geometry = blf_plan_layer(shape, 0)};
 	blf_set_first_layer(filter, &layer);
 }
 

@@ -1,6 +1,6 @@
 /*
  * methods.h
- *	  What a kind of filter must supply: bloom.c, cuckoo.c and foreign.c each do.
+ *	  What a kind of filter must supply: bloom.c, cuckoo.c and formats/foreign.c each do.
  *
  * The methods are called for sized filters only, since unsized ones are all just
  * tallies of hashes.  Each kind lists its methods in order and without designators,
@@ -10,6 +10,9 @@
 #define BLF_METHODS_H
 
 #include "core/state.h"
+
+struct BlfBitQueue;
+struct BlfDigestList;
 
 typedef struct BlfMethods
 {
@@ -50,6 +53,24 @@ typedef struct BlfMethods
 	int (*compare_layer)(const BlfFilter *a, const BlfFilter *b, uint32_t layer, BlfArena *scratch);
 	uint64_t (*hash_layer)(const BlfFilter *filter, uint32_t layer, uint64_t seed,
 						   BlfArena *scratch);
+
+	/* NULL unless keys come as digests, and another library's rules take the place of ours. */
+	const struct BlfForeignMethods *foreign;
 } BlfMethods;
+
+/* All that the rest of the core asks of formats/.  foreign.h there describes the last three. */
+typedef struct BlfForeignMethods
+{
+	BlfLayer (*plan)(BlfFilter *model); /* also sets its key type, and may adjust its shape */
+	const char *(*name)(const BlfShape *shape);
+	bool (*counts_keys)(const BlfShape *shape);
+	void (*finish_bits)(struct BlfBitQueue *queue, BlfFilter *filter);
+	void (*merge_digests)(struct BlfDigestList **into, const struct BlfDigestList *from,
+						  BlfArena *arena);
+	void (*add_digests)(struct BlfDigestList *list, BlfFilter *filter);
+} BlfForeignMethods;
+
+extern const BlfMethods blf_cuckoo_methods;
+extern const BlfMethods blf_foreign_methods;
 
 #endif

@@ -32,7 +32,7 @@ typedef enum BlfState
 	BLF_VOID = 0,  /* nothing: it is zeroed or destroyed */
 	BLF_WHOLE,	   /* all of it, in memory; no other state can take keys */
 	BLF_HEAD_ONLY, /* the head of a stored form, which is enough to describe it */
-	BLF_SLICED,	   /* the head, and a source that reads the rest as probes need it */
+	BLF_EXCERPTED, /* the head, and a source that reads the rest as probes need it */
 	BLF_MODEL,	   /* the shape and key type of a shared filter, of any size, without keys */
 	BLF_CENSUS	   /* the geometry and use of a shared filter's layers, without cells */
 } BlfState;
@@ -75,7 +75,7 @@ typedef struct BlfLayer
 	BlfForeignLayer foreign;
 } BlfLayer;
 
-/* Reads parts of a stored form that is not in memory.  A result lasts until the next read. */
+/* Reads excerpts of a stored form that is not in memory.  A result lasts until the next read. */
 typedef struct BlfSource
 {
 	const uint8_t *(*read)(struct BlfSource *source, uint64_t offset, size_t length);
@@ -90,7 +90,7 @@ typedef struct BlfFilter
 	BlfKeyType key_type;
 	BlfLayer *layers;
 	const struct BlfMethods *methods; /* of its kind */
-	BlfSource *source;				  /* only if sliced */
+	BlfSource *source;				  /* only if excerpted */
 	BlfArena *arena;
 
 	/*
@@ -124,10 +124,10 @@ blf_is_whole(const BlfFilter *filter)
 static inline bool
 blf_is_readable(const BlfFilter *filter)
 {
-	return blf_is_whole(filter) || (filter->state == BLF_SLICED && blf_is_dense(filter));
+	return blf_is_whole(filter) || (filter->state == BLF_EXCERPTED && blf_is_dense(filter));
 }
 
-/* Keys reach such a filter as digests, through foreign.h, and not as hashes. */
+/* Keys reach such a filter as digests, through formats/foreign.h, and not as hashes. */
 static inline bool
 blf_is_foreign(const BlfFilter *filter)
 {

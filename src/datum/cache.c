@@ -5,7 +5,7 @@
  * A stored filter arrives as a TOAST pointer on every row.  We can't tell one
  * probe of each of many filters from the start of a long scan against one, so we
  * fetch just the blocks that are probed, and load the whole value once those
- * slices have cost as much as loading would.  Neither pattern then pays more than
+ * excerpts have cost as much as loading would.  Neither pattern then pays more than
  * about twice its best price.  A counting filter is loaded as its one-bit image
  * where that will do, since a scan waits mostly on the CPU's caches.
  *
@@ -21,14 +21,14 @@
 #include "core/codec.h"
 #include "datum/cache.h"
 
-/* Fetching a slice takes as long as loading this much of the whole. */
-#define SLICE_COST_BYTES 8192
+/* Fetching an excerpt takes as long as loading this much of the whole. */
+#define EXCERPT_COST_BYTES 8192
 
 /* A probe of the image saves as much time as converting this much takes. */
 #define IMAGE_GAIN_BYTES 16
 
 /* Holds nearly every head, and lies within the first TOAST chunk. */
-#define FIRST_SLICE_BYTES 1024
+#define FIRST_EXCERPT_BYTES 1024
 
 /* The latest value that was neither out of line nor compressed. */
 struct BlfPlainValue
@@ -70,21 +70,21 @@ blf_cache_init_for_call(BlfCache *cache, BlfNeed need, FmgrInfo *flinfo, int arg
 }
 
 static const uint8 *
-read_slice(BlfSource *source, uint64_t offset, size_t length)
+read_excerpt(BlfSource *source, uint64_t offset, size_t length)
 {
 	BlfPooled *entry = (BlfPooled *) source;
 	MemoryContext outer = MemoryContextSwitchTo(entry->context);
-	struct varlena *slice = detoast_attr_slice(entry->key.value, (int32) offset, (int32) length);
+	struct varlena *excerpt = detoast_attr_slice(entry->key.value, (int32) offset, (int32) length);
 
 	MemoryContextSwitchTo(outer);
-	if (entry->slice)
-		pfree(entry->slice);
-	entry->slice = slice;
+	if (entry->excerpt)
+		pfree(entry->excerpt);
+	entry->excerpt = excerpt;
 	entry->reads++;
 
-	if (VARSIZE_ANY_EXHDR(slice) != length)
+	if (VARSIZE_ANY_EXHDR(excerpt) != length)
 		blf_fail(BLF_DAMAGED, "It is shorter than its head says.");
-	return (const uint8 *) VARDATA_ANY(slice);
+	return (const uint8 *) VARDATA_ANY(excerpt);
 }
 
 static bool
@@ -140,12 +140,12 @@ read_head(BlfPooled *entry)
 {
 	const uint8 *head;
 
-	entry->source = (BlfSource){read_slice};
+	entry->source = (BlfSource){read_excerpt};
 	entry->stored_size = toast_raw_datum_size(PointerGetDatum(entry->key.value)) - VARHDRSZ;
 
-	head = read_slice(&entry->source, 0, Min(entry->stored_size, FIRST_SLICE_BYTES));
-	if (entry->stored_size > FIRST_SLICE_BYTES && blf_head_size(head) > FIRST_SLICE_BYTES)
-		head = read_slice(&entry->source, 0, Min(entry->stored_size, blf_head_size(head)));
+	head = read_excerpt(&entry->source, 0, Min(entry->stored_size, FIRST_EXCERPT_BYTES));
+	if (entry->stored_size > FIRST_EXCERPT_BYTES && blf_head_size(head) > FIRST_EXCERPT_BYTES)
+		head = read_excerpt(&entry->source, 0, Min(entry->stored_size, blf_head_size(head)));
 	blf_open_head(&entry->filter, head, entry->stored_size, blf_arena(entry->context));
 	blf_attach_source(&entry->filter, &entry->source);
 	entry->has_head = true;
@@ -173,7 +173,7 @@ load(BlfCache *cache, BlfPooled *entry)
 }
 
 static bool
-can_be_sliced(struct varlena *value)
+can_be_excerpted(struct varlena *value)
 {
 	struct varatt_external pointer;
 
@@ -186,10 +186,10 @@ can_be_sliced(struct varlena *value)
 static bool
 is_worth_loading(const BlfPooled *entry, size_t probes)
 {
-	uint64 slices = entry->reads + probes * entry->filter.nlayers;
+	uint64 excerpts = entry->reads + probes * entry->filter.nlayers;
 
-	return !blf_is_dense(&entry->filter) || !can_be_sliced(entry->key.value) ||
-		   slices * SLICE_COST_BYTES >= entry->stored_size;
+	return !blf_is_dense(&entry->filter) || !can_be_excerpted(entry->key.value) ||
+		   excerpts * EXCERPT_COST_BYTES >= entry->stored_size;
 }
 
 static const BlfFilter *

@@ -25,7 +25,7 @@ typedef struct BlfPooled
 	bool is_loaded;
 	uint64 stored_size;
 	uint64 reads;
-	struct varlena *slice;
+	struct varlena *excerpt;
 } BlfPooled;
 
 /* A call site's hold on one value at a time.  It ends when the context is reset. */

@@ -7,6 +7,7 @@
 #include "utils/memutils.h"
 
 #include "core/codec.h"
+#include "core/formats/foreign.h"
 #include "datum/datum.h"
 #include "values/aggregate.h"
 

@@ -4,8 +4,7 @@
  */
 #include <stdlib.h>
 
-#include "core/formats/digests.h"
-#include "core/queue.h"
+#include "core/formats/foreign.h"
 
 #define FIRST_LIST_ROOM 4
 
@@ -37,8 +36,9 @@ drop_repeats(BlfDigestList *list)
 	blf_poll();
 }
 
-BlfDigestList *
-blf_digests_append(BlfDigestList *list, const uint64_t *pair, BlfArena *arena)
+/* An empty list, or queue, is NULL.  The calls that add to one return its new address. */
+static BlfDigestList *
+append_digest(BlfDigestList *list, const uint64_t *pair, BlfArena *arena)
 {
 	if (!list)
 	{
@@ -53,6 +53,13 @@ blf_digests_append(BlfDigestList *list, const uint64_t *pair, BlfArena *arena)
 	}
 	memcpy(list->pairs[list->length++], pair, sizeof(*list->pairs));
 	return list;
+}
+
+void
+blf_digests_merge(BlfDigestList **into, const BlfDigestList *from, BlfArena *arena)
+{
+	for (size_t i = 0; i < from->length; i++)
+		*into = append_digest(*into, from->pairs[i], arena);
 }
 
 void
@@ -77,8 +84,8 @@ set_bits(BlfBitQueue *queue, BlfLayer *layer)
 		blf_set_bit(layer, queue->positions[i]);
 }
 
-BlfBitQueue *
-blf_bits_enqueue(BlfBitQueue *queue, BlfFilter *filter, const BlfDigest *digest)
+static BlfBitQueue *
+enqueue_bits(BlfBitQueue *queue, BlfFilter *filter, const BlfDigest *digest)
 {
 	const BlfFormat *format = blf_format(filter->shape.format);
 	BlfLayer *layer;
@@ -109,4 +116,17 @@ blf_bits_finish(BlfBitQueue *queue, BlfFilter *filter)
 {
 	set_bits(queue, filter->layers);
 	blf_free(queue);
+}
+
+void
+blf_builder_add_digest(BlfBuilder *builder, const BlfDigest *digest)
+{
+	BlfFilter *filter = &builder->filter;
+
+	if (builder->mode == BLF_BUILD_GATHERED)
+		builder->digests = append_digest(builder->digests, digest->words, filter->arena);
+	else if (blf_format(filter->shape.format)->counts_keys)
+		blf_foreign_add(filter, digest);
+	else
+		builder->bits = enqueue_bits(builder->bits, filter, digest);
 }

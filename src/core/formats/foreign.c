@@ -209,6 +209,28 @@ prefetch_key(BLF_UNUSED const BlfLayer *layer, BLF_UNUSED uint64_t hash)
 {
 }
 
+static BlfLayer
+plan(BlfFilter *model)
+{
+	model->key_type.family = blf_encoding_family(model->shape.encoding);
+	return blf_format(model->shape.format)->plan(&model->shape);
+}
+
+static const char *
+name(const BlfShape *shape)
+{
+	return blf_format(shape->format)->name;
+}
+
+static bool
+counts_keys(const BlfShape *shape)
+{
+	return blf_format(shape->format)->counts_keys;
+}
+
+static const BlfForeignMethods foreign_only = {
+	plan, name, counts_keys, blf_bits_finish, blf_digests_merge, blf_digests_add_to};
+
 const BlfMethods blf_foreign_methods = {
 	/* can_be_full */ false,
 	/* Checks. */
@@ -220,4 +242,4 @@ const BlfMethods blf_foreign_methods = {
 	/* Estimates. */
 	layer_keys, layer_error_rate, blf_bloom_fill, is_within_plan,
 	/* Equality. */
-	compare_layer, hash_layer};
+	compare_layer, hash_layer, &foreign_only};

@@ -3,13 +3,13 @@
  *	  Plain filters that hash and size as another library does.
  *
  * Each library is one module in formats/, behind BlfFormat.  Its filters are
- * layers of bits like ours, so the codec, sliced reads and the algebra serve them
+ * layers of bits like ours, so the codec, reads of excerpts and the algebra serve them
  * too.  Their tally is always empty, so a sparse one has no keys.
  */
 #ifndef BLF_CORE_FORMATS_FOREIGN_H
 #define BLF_CORE_FORMATS_FOREIGN_H
 
-#include "core/filter.h"
+#include "core/builder.h"
 
 /* Far more than any error rate needs, and still quick to loop over. */
 #define BLF_MAX_FOREIGN_HASHES 2048
@@ -63,8 +63,6 @@ typedef struct BlfFormat
 	double (*error_rate)(const BlfLayer *layer, double keys);
 } BlfFormat;
 
-extern const BlfMethods blf_foreign_methods;
-
 /* The modules define these. */
 extern const BlfFormat blf_guava_format;
 extern const BlfFormat blf_guava_old_rule_format;
@@ -105,5 +103,28 @@ blf_is_for_decimals(BlfKeyEncoding encoding)
 	return encoding.scale > 0 || encoding.id == BLF_ENCODING_SHORTEST ||
 		   blf_fixed_width(encoding) > 0;
 }
+
+/* digests.c: Holds back the keys of a foreign filter that is being built. */
+
+/*
+ * Keys that are to be added at the end.  Only RedisBloom needs this.  Its digest
+ * is a pair of words, which is too wide for a tally.
+ */
+typedef struct BlfDigestList
+{
+	size_t length;
+	size_t room;
+	uint64_t pairs[][2];
+} BlfDigestList;
+
+/* Bits that are on their way into the cache, and will be set together. */
+typedef struct BlfBitQueue BlfBitQueue;
+
+extern void blf_builder_add_digest(BlfBuilder *builder, const BlfDigest *digest);
+extern void blf_digests_merge(BlfDigestList **into, const BlfDigestList *from, BlfArena *arena);
+extern void blf_digests_add_to(BlfDigestList *list, BlfFilter *filter);
+
+/* For formats that don't count keys.  Finishing sets the bits that wait, and frees the queue. */
+extern void blf_bits_finish(BlfBitQueue *queue, BlfFilter *filter);
 
 #endif

@@ -1,4 +1,4 @@
--- Input that was meant to be something else gets a message that names the cause.
+-- Input that was meant to be something else gets a message that names the likely causes.
 
 \pset format unaligned
 \pset tuples_only on
@@ -26,12 +26,12 @@ SELECT input.* FROM made, LATERAL (VALUES
   ('bytea text', convert_to('\x' || encode(guava, 'hex'), 'UTF8')), ('java', '\xaced000573720000'),
   ('marked', '\xefbbbf' || bf_export_json(go)::bytea), ('gzip', '\x1f8b0800'), ('file', 'PAR1' || guava)) AS input(form, bytes);
 
--- Every reader but the right one says the same.
-SELECT form, string_agg(reader, ' ' ORDER BY reader), pg_temp.try(format(call, bytes, reader)) AS outcome
+-- Every reader but the right one refuses it.
+SELECT reader, string_agg(form, ' ' ORDER BY form), regexp_replace(pg_temp.try(format(call, bytes, reader)), '(?<= )\d+', 'N', 'g') AS outcome
 FROM given, (SELECT unnest('{go,go-json,guava,guava-old,parquet}'::text[]), $$bf_import(%L, %L, 'utf8')$$
              UNION VALUES ('redisbloom', $$bf_loadchunks('{1}', ARRAY[%L::bytea], 'utf8')$$), ('native', '%L::bytea::bf')
             ) AS readers(reader, call)
-WHERE form <> replace(reader, '-old', '') GROUP BY form, outcome ORDER BY form;
+WHERE form <> replace(reader, '-old', '') GROUP BY reader, outcome ORDER BY reader, min(form);
 
 -- The same mistakes in text, and names in place of values.
 SELECT pg_temp.try(format('%L::bf', input))
@@ -43,12 +43,6 @@ SELECT pg_temp.try($$cbf_remove('seen', 1)$$), pg_temp.try($$cf_contains('user:s
 PREPARE untyped AS SELECT bf_contains($1, 1);
 SELECT bf_agg(1) AS f \gset
 EXECUTE untyped(:'f');
-
--- The expression in each hint gives the filter's bytes.
-SELECT hint, pg_temp.try(format('SELECT %s::bf = %L FROM CAST(%L AS text) text', substring(hint FROM 'decode.*\)'), f, input))
-FROM (SELECT bf_agg(i) FROM generate_series(1, 200) i) AS made(f), encode(f::bytea, 'hex') hex,
-     unnest(ARRAY['0x' || hex, 'x' || hex, upper(' 0x' || hex), translate(encode(f::bytea, 'base64'), E'+/\n', '-_')]) input,
-     pg_temp.try(format('%L::bf', input)) hint;
 
 -- A capacity below 1 gets one warning in a statement.
 SELECT (bf_info(bf_empty(0.001))).capacity, cbf_empty(0.001) IS NULL, cf_empty(0.001) IS NULL;

@@ -135,9 +135,8 @@ result_context(FunctionCallInfo fcinfo)
 	return AggCheckCallContext(fcinfo, &context) ? context : CurrentMemoryContext;
 }
 
-/* The function that an expression calls last, if it is a call. */
-static Oid
-called_function(const Node *expression)
+Oid
+blf_called_function(const Node *expression)
 {
 	if (expression && IsA(expression, FuncExpr))
 		return ((const FuncExpr *) expression)->funcid;
@@ -146,16 +145,19 @@ called_function(const Node *expression)
 	return InvalidOid;
 }
 
+List *
+blf_call_arguments(const Node *expression)
+{
+	if (expression && IsA(expression, FuncExpr))
+		return ((const FuncExpr *) expression)->args;
+	return expression && IsA(expression, OpExpr) ? ((const OpExpr *) expression)->args : NIL;
+}
+
 Node *
 blf_argument_expression(const FmgrInfo *flinfo, int argument)
 {
-	Node *call = flinfo->fn_expr;
-	List *arguments = NIL;
+	List *arguments = blf_call_arguments(flinfo->fn_expr);
 
-	if (call && IsA(call, FuncExpr))
-		arguments = ((FuncExpr *) call)->args;
-	else if (call && IsA(call, OpExpr))
-		arguments = ((OpExpr *) call)->args;
 	return argument < list_length(arguments) ? list_nth(arguments, argument) : NULL;
 }
 
@@ -170,7 +172,7 @@ may_modify_argument(FunctionCallInfo fcinfo, MemoryContext own_context)
 	if (!VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(datum)))
 		return false;
 	expanded = blf_datum_get_expanded(datum);
-	if (OidIsValid(expanded->made_for) && expanded->made_for == called_function(source))
+	if (OidIsValid(expanded->made_for) && expanded->made_for == blf_called_function(source))
 		return true;
 	if (!VARATT_IS_EXTERNAL_EXPANDED_RW(DatumGetPointer(datum)))
 		return false;

@@ -37,6 +37,10 @@ extern const BlfFilter *blf_datum_read(Datum datum);
 /* NULL unless the call comes from an expression. */
 extern Node *blf_argument_expression(const FmgrInfo *flinfo, int argument);
 
+/* The function that an expression calls last, and its arguments, if it is a call or an operator. */
+extern Oid blf_called_function(const Node *expression);
+extern List *blf_call_arguments(const Node *expression);
+
 /* The first argument itself if nothing else needs it, and otherwise a copy. */
 extern BlfExpanded *blf_argument_to_modify(FunctionCallInfo fcinfo);
 

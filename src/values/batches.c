@@ -12,17 +12,7 @@
 
 #include "datum/datum.h"
 #include "values/aggregate.h"
-
-/* By address, since the extension's schema and so its functions' names can be anything. */
-static PGFunction
-address_of(Oid function)
-{
-	FmgrInfo info = {0};
-
-	if (function >= FirstNormalObjectId)
-		fmgr_info(function, &info);
-	return info.fn_addr;
-}
+#include "values/values.h"
 
 bool
 blf_takes_batches(const Aggref *aggregate, BlfKind *kind)
@@ -40,9 +30,9 @@ blf_takes_batches(const Aggref *aggregate, BlfKind *kind)
 	functions = *(Form_pg_aggregate) GETSTRUCT(row);
 	ReleaseSysCache(row);
 
-	return address_of(functions.aggcombinefn) == blf_agg_combine &&
-		   address_of(functions.aggdeserialfn) == blf_agg_deserialize &&
-		   blf_is_transition(address_of(functions.aggtransfn), kind);
+	return blf_address_of(functions.aggcombinefn) == blf_agg_combine &&
+		   blf_address_of(functions.aggdeserialfn) == blf_agg_deserialize &&
+		   blf_is_transition(blf_address_of(functions.aggtransfn), kind);
 }
 
 /* The length word of a bytea goes just before it. */

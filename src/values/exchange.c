@@ -93,17 +93,6 @@ BLF_FUNCTION(blf_export_json)
 	PG_RETURN_TEXT_P(blf_go_to_json(export_bytes(filter)));
 }
 
-static void
-refuse_lookalike(const void *data, size_t size)
-{
-	const BlfLookalike *lookalike = blf_lookalike(data, size);
-
-	if (lookalike)
-		ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
-				errmsg("invalid filter data"), errdetail("%s", lookalike->what),
-				errhint("%s", lookalike->remedy));
-}
-
 /* Where other bytes may follow the filter, this leaves them in TOAST storage. */
 static bytea *
 fetch_import(Datum datum, const BlfFormat *format)
@@ -151,10 +140,6 @@ BLF_FUNCTION(blf_import_bytes)
 		PG_RETURN_NULL();
 
 	data = fetch_import(PG_GETARG_DATUM(0), blf_format(format));
-	if (is_json ? !blf_looks_like_json(VARDATA_ANY(data), VARSIZE_ANY_EXHDR(data))
-				: !blf_format(format)->recognizes((const uint8 *) VARDATA_ANY(data),
-												  VARSIZE_ANY_EXHDR(data)))
-		refuse_lookalike(VARDATA_ANY(data), VARSIZE_ANY_EXHDR(data));
 	if (is_json)
 		data = blf_go_from_json(data);
 	blf_import(&filter, format, encoding, (const uint8 *) VARDATA_ANY(data),
@@ -220,9 +205,6 @@ read_chunks(ArrayType *iterators, ArrayType *data, int *count)
 
 		chunks[i] = (BlfChunk){((const int64 *) ARR_DATA_PTR(iterators))[i],
 							   (const uint8 *) VARDATA_ANY(chunk), VARSIZE_ANY_EXHDR(chunk)};
-		if (chunks[i].iterator == BLF_HEADER_ITERATOR &&
-			!blf_redisbloom_format.recognizes(chunks[i].data, chunks[i].size))
-			refuse_lookalike(chunks[i].data, chunks[i].size);
 	}
 	return chunks;
 }

@@ -87,6 +87,10 @@ blf_go_from_json(const bytea *json)
 	bytea *result;
 	uint8 *out;
 
+	/* The server's errors for what is no JSON at all would say nothing of the format. */
+	if (!memchr(VARDATA_ANY(json), '{', VARSIZE_ANY_EXHDR(json)) ||
+		memchr(VARDATA_ANY(json), '\0', VARSIZE_ANY_EXHDR(json)))
+		blf_fail(BLF_BAD_IMPORT, "It is not a JSON object.");
 	pg_verifymbstr(VARDATA_ANY(json), (int) VARSIZE_ANY_EXHDR(json), false);
 	document = PointerGetDatum(json);
 	base64 = member(json_object_field_text, document, "b");

@@ -18,6 +18,11 @@
 #define WHITE_SPACE " \t\n\r\f\v"
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
+/* For input that does not even begin as a filter does. */
+static const char *const usual_causes =
+	"Decode base64 or bare hex digits, and decompress a compressed file. "
+	"Read another library's filter with bf_import or bf_loadchunks.";
+
 /* The hint may be NULL. */
 static Datum
 reject(FunctionCallInfo fcinfo, BlfKind kind, int sqlstate, const char *problem, const char *hint)
@@ -39,12 +44,7 @@ accept_portable(FunctionCallInfo fcinfo, BlfKind kind, int sqlstate, const char 
 	const char *problem = blf_validate(&filter, (const uint8 *) bytes, size, blf_current_arena());
 
 	if (problem && size > 0 && (uint8) bytes[0] != BLF_MAGIC)
-	{
-		const BlfLookalike *lookalike = blf_lookalike(bytes, size);
-
-		if (lookalike)
-			return reject(fcinfo, kind, sqlstate, lookalike->what, lookalike->remedy);
-	}
+		return reject(fcinfo, kind, sqlstate, problem, usual_causes);
 	if (!problem && filter.shape.kind != kind)
 		problem = psprintf("It is a filter of type %s.", blf_kind_name(filter.shape.kind));
 	if (problem)
@@ -56,23 +56,19 @@ accept_portable(FunctionCallInfo fcinfo, BlfKind kind, int sqlstate, const char 
 static Datum
 reject_without_prefix(FunctionCallInfo fcinfo, BlfKind kind, const char *input)
 {
-	const int sqlstate = ERRCODE_INVALID_TEXT_REPRESENTATION;
 	const char *type = blf_kind_name(kind);
-	size_t length = strlen(input);
-	const BlfLookalike *lookalike = blf_lookalike(input, length);
+	const char *hint = NULL;
 
-	/* Many names are base64 too, but a filter's is longer than any name. */
-	if (lookalike && (length >= NAMEDATALEN || blf_looks_like_json(input, length)))
-		return reject(fcinfo, kind, sqlstate, lookalike->what, lookalike->remedy);
-	return reject(
-		fcinfo, kind, sqlstate, "It does not begin with \\x.",
-		length == 0
-			? NULL
-			: psprintf(
-				  "If this is a filter's name, call bloom_add, bloom_contains or another bloom_ "
-				  "function. The %s_ functions take the filter itself, as %s_empty or %s_agg makes "
-				  "it.",
-				  type, type, type));
+	/* A filter's text is longer than any name. */
+	if (strlen(input) >= NAMEDATALEN)
+		hint = usual_causes;
+	else if (*input != '\0')
+		hint = psprintf("If this is a filter's name, call bloom_add, bloom_contains or another "
+						"bloom_ function. The %s_ functions take the filter itself, as %s_empty or "
+						"%s_agg makes it.",
+						type, type, type);
+	return reject(fcinfo, kind, ERRCODE_INVALID_TEXT_REPRESENTATION, "It does not begin with \\x.",
+				  hint);
 }
 
 /* As in a bytea, white space may come between pairs.  Returns NULL, or what is wrong. */
@@ -193,13 +189,11 @@ BLF_FUNCTION(blf_value_out)
 bool
 blf_is_filter_type(Oid type)
 {
-	FmgrInfo info;
 	Oid function;
 	bool is_varlena;
 
 	if (type < FirstNormalObjectId)
 		return false;
 	getTypeOutputInfo(getBaseType(type), &function, &is_varlena);
-	fmgr_info(function, &info);
-	return info.fn_addr == blf_value_out;
+	return blf_address_of(function) == blf_value_out;
 }

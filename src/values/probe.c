@@ -7,6 +7,7 @@
 #include "access/transam.h"
 
 #include "datum/cache.h"
+#include "datum/datum.h"
 #include "keys/encoding.h"
 #include "keys/readings.h"
 #include "values/values.h"
@@ -95,16 +96,22 @@ BLF_FUNCTION(blf_value_contained)
 	PG_RETURN_BOOL(probe(fcinfo, 1, BLF_NEED_MEMBERSHIP));
 }
 
-/* By address, since the extension's schema and so its functions' names can be anything. */
+PGFunction
+blf_address_of(Oid function)
+{
+	FmgrInfo info = {0};
+
+	if (function >= FirstNormalObjectId)
+		fmgr_info(function, &info);
+	return info.fn_addr;
+}
+
 int
 blf_filter_argument_of(Oid function)
 {
-	FmgrInfo info;
+	PGFunction address = blf_address_of(function);
 
-	if (function < FirstNormalObjectId)
-		return -1;
-	fmgr_info(function, &info);
-	return info.fn_addr == blf_value_contains ? 0 : info.fn_addr == blf_value_contained ? 1 : -1;
+	return address == blf_value_contains ? 0 : address == blf_value_contained ? 1 : -1;
 }
 
 BLF_FUNCTION(blf_value_count)
@@ -174,29 +181,16 @@ BLF_FUNCTION(blf_value_contains_all)
 	return decide_by(fcinfo, false);
 }
 
-static ListCell *
-filter_among(List *arguments, Oid function)
-{
-	FmgrInfo info;
-
-	if (function < FirstNormalObjectId)
-		return NULL;
-	fmgr_info(function, &info);
-	if (info.fn_addr == blf_value_contained)
-		return list_second_cell(arguments);
-	if (info.fn_addr == blf_value_contains || info.fn_addr == blf_value_count ||
-		info.fn_addr == blf_value_contains_each || info.fn_addr == blf_value_contains_any ||
-		info.fn_addr == blf_value_contains_all)
-		return list_head(arguments);
-	return NULL;
-}
-
 ListCell *
 blf_probed_filter(Node *node)
 {
-	if (IsA(node, FuncExpr))
-		return filter_among(((FuncExpr *) node)->args, ((FuncExpr *) node)->funcid);
-	if (IsA(node, OpExpr))
-		return filter_among(((OpExpr *) node)->args, ((OpExpr *) node)->opfuncid);
+	PGFunction address = blf_address_of(blf_called_function(node));
+
+	if (address == blf_value_contained)
+		return list_second_cell(blf_call_arguments(node));
+	if (address == blf_value_contains || address == blf_value_count ||
+		address == blf_value_contains_each || address == blf_value_contains_any ||
+		address == blf_value_contains_all)
+		return list_head(blf_call_arguments(node));
 	return NULL;
 }

@@ -26,25 +26,13 @@ typedef struct BlfHashedKey
 	uint32 is_null; /* a NULL key still tells the filter its family */
 } BlfHashedKey;
 
-/* lookalike.c: Telling from its first bytes what was passed in place of a filter. */
-
-/* The two are an error's detail and hint. */
-typedef struct BlfLookalike
-{
-	const char *what;
-	const char *remedy;
-} BlfLookalike;
+/* probe.c: Recognizing the SQL functions that probe a filter for keys. */
 
 /*
- * Returns NULL if the bytes show nothing.  This is a guess, so ask only about
- * input that can't be what the call expects.
+ * We know our functions by address, since the extension's schema and so their names can
+ * be anything.  NULL for a built-in function, or for InvalidOid.
  */
-extern const BlfLookalike *blf_lookalike(const void *data, size_t size);
-
-/* Does it begin as a JSON object does? */
-extern bool blf_looks_like_json(const void *data, size_t size);
-
-/* probe.c: Recognizing the SQL functions that probe a filter for keys. */
+extern PGFunction blf_address_of(Oid function);
 
 /* Which argument is the filter, if the function is X_contains or X_contained.  Otherwise -1. */
 extern int blf_filter_argument_of(Oid function);

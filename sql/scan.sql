@@ -149,6 +149,37 @@ MOVE ALL IN hits;
 FETCH BACKWARD 2 FROM hits;
 ROLLBACK;
 
+-- It may turn anywhere in a page, even in the one on which the filter was first needed.
+CREATE FUNCTION wander(OUT batched boolean, OUT ids bigint[]) LANGUAGE plpgsql AS $$
+DECLARE
+  query text := 'SELECT id FROM events WHERE small > 20 AND (SELECT bf FROM known) @> id';
+  hits refcursor;
+  step integer;
+  id bigint;
+BEGIN
+  batched := is_batched(query);
+  OPEN hits SCROLL FOR EXECUTE query;
+  FOREACH step IN ARRAY '{3,-1,-5,2,40,-1,1,-30,20000,-1,-50,3,-20000,1}'::integer[] LOOP
+    FETCH RELATIVE step FROM hits INTO id;
+    ids := ids || id;
+  END LOOP;
+  CLOSE hits;
+END $$;
+SET cursor_tuple_fraction = 1;
+SELECT * FROM wander();
+SET bloomfilter.enable_bloomscan = off;
+SELECT * FROM wander();
+RESET bloomfilter.enable_bloomscan;
+RESET cursor_tuple_fraction;
+
+-- The table's statistics count every row that was read, although the scan moves a page at a time.
+BEGIN;
+SELECT count(*) AS total FROM events \gset
+SELECT pg_stat_get_xact_tuples_returned('events'::regclass) AS before \gset
+SELECT count(*) > 0 AS found FROM events WHERE (SELECT bf FROM known) @> id;
+SELECT pg_stat_get_xact_tuples_returned('events'::regclass) - :before = :total AS counted;
+COMMIT;
+
 -- A saved plan follows its parameter.
 SET plan_cache_mode = force_generic_plan;
 PREPARE matches(cbf) AS SELECT count(*) FROM events WHERE $1 @> small;

@@ -268,12 +268,6 @@ restart_scan(CustomScanState *node)
 		ExecReScan(outerPlanState(node));
 }
 
-static void
-end_scan(CustomScanState *node)
-{
-	ExecEndNode(outerPlanState(node));
-}
-
 static Size
 estimate_pool(CustomScanState *node, ParallelContext *context)
 {
@@ -325,7 +319,7 @@ static const CustomExecMethods executor_methods = {
 	.CustomName = BLF_BUILD_NAME,
 	.BeginCustomScan = begin_scan,
 	.ExecCustomScan = next_row,
-	.EndCustomScan = end_scan,
+	.EndCustomScan = blf_end_child,
 	.ReScanCustomScan = restart_scan,
 	.EstimateDSMCustomScan = estimate_pool,
 	.InitializeDSMCustomScan = initialize_pool,
@@ -334,10 +328,4 @@ static const CustomExecMethods executor_methods = {
 	.ExplainCustomScan = explain_scan,
 };
 
-static Node *
-make_state(CustomScan *plan)
-{
-	return blf_make_node_state(sizeof(BuildState), &executor_methods);
-}
-
-const CustomScanMethods blf_build_methods = {BLF_BUILD_NAME, make_state};
+BLF_DEFINE_NODE(blf_build_methods, BLF_BUILD_NAME, BuildState, executor_methods);

@@ -2,8 +2,8 @@
  * internals.c
  *	  What join filters need from the executor's hash join, which has no interface for it.
  *
- * This is the one file that is tied to the executor's internals.  Before supporting a new
- * major version, check these facts against its nodeHash.c and nodeHashjoin.c:
+ * docs/architecture.md lists this among our ties to the server's internals.  Before supporting
+ * a new major version, check these facts against its nodeHash.c and nodeHashjoin.c:
  *
  * - A Hash node reads its child to the end, once for each table, and only while
  *   HashState.hashtable is that table.  It evaluates its first key for every row.

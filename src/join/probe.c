@@ -22,15 +22,9 @@
 
 typedef struct ProbeState
 {
-	CustomScanState base;
+	BlfSieve sieve;
 	BlfOrder order;
-
-	/* The rows of the current page that no filter has ruled out. */
-	OffsetNumber rows[MaxHeapTuplesPerPage];
-	int count;
-	int next;
 	bool page_was_probed;
-	HeapTupleData tuple;
 } ProbeState;
 
 static void
@@ -137,25 +131,27 @@ count_probes(ProbeState *state, BlfStep *probe, int probed, int passed)
 	blf_count_removed(state, probed - passed);
 }
 
-static void
-probe_page(ProbeState *state, HeapScanDesc scan)
+static pg_noinline void
+probe_page(BlfSieve *sieve, HeapScanDesc scan)
 {
+	ProbeState *state = (ProbeState *) sieve;
 	ListCell *cell;
 
+	blf_review_order(&state->order, scan);
 	state->page_was_probed = false;
 	foreach (cell, state->order.page_steps)
 	{
 		BlfStep *probe = lfirst(cell);
 		const BlfFilter *filter = filter_of(probe);
-		int count = state->count;
+		int count = sieve->count;
 
 		if (!filter)
 			continue;
 		if (!state->page_was_probed)
 			blf_count_probed(state, count);
 		state->page_was_probed = true;
-		state->count = keep_matches(probe, filter, scan, state->rows, count);
-		count_probes(state, probe, count, state->count);
+		sieve->count = keep_matches(probe, filter, scan, sieve->rows, count);
+		count_probes(state, probe, count, sieve->count);
 	}
 }
 
@@ -170,20 +166,18 @@ probe_row(ProbeState *state, BlfStep *probe, bool *was_probed)
 	if (!*was_probed)
 		blf_count_probed(state, 1);
 	*was_probed = true;
-	passes = row_matches(probe, filter, state->base.ss.ss_ScanTupleSlot);
+	passes = row_matches(probe, filter, state->sieve.base.ss.ss_ScanTupleSlot);
 	count_probes(state, probe, 1, passes);
 	return passes;
 }
 
 BLF_SPECIALIZED bool
-passes_steps(ProbeState *state, List *steps, TupleTableSlot *slot)
+passes_steps(ProbeState *state, List *steps)
 {
-	ExprContext *context = state->base.ss.ps.ps_ExprContext;
+	ExprContext *context = state->sieve.base.ss.ps.ps_ExprContext;
 	bool was_probed = state->page_was_probed;
 	ListCell *cell;
 
-	ResetExprContext(context);
-	context->ecxt_scantuple = slot;
 	foreach (cell, steps)
 	{
 		BlfStep *step = lfirst(cell);
@@ -205,51 +199,10 @@ passes_steps(ProbeState *state, List *steps, TupleTableSlot *slot)
 	return true;
 }
 
-static pg_noinline bool
-read_page(ProbeState *state, HeapScanDesc scan)
+BLF_SPECIALIZED bool
+passes_row_steps(BlfSieve *sieve)
 {
-	CHECK_FOR_INTERRUPTS();
-	state->next = state->count = 0;
-	if (!heap_getnext(&scan->rs_base, ForwardScanDirection))
-		return false;
-	state->count = blf_finish_page(scan);
-	memcpy(state->rows, scan->rs_vistuples, state->count * sizeof(OffsetNumber));
-	blf_review_order(&state->order, scan);
-	probe_page(state, scan);
-	return true;
-}
-
-static void
-store_row(ProbeState *state, HeapScanDesc scan, OffsetNumber row)
-{
-	Page page = BufferGetPage(scan->rs_cbuf);
-	ItemId item = PageGetItemId(page, row);
-
-	state->tuple.t_len = ItemIdGetLength(item);
-	state->tuple.t_data = (HeapTupleHeader) PageGetItem(page, item);
-	state->tuple.t_tableOid = RelationGetRelid(scan->rs_base.rs_rd);
-	ItemPointerSet(&state->tuple.t_self, scan->rs_cblock, row);
-	ExecStoreBufferHeapTuple(&state->tuple, state->base.ss.ss_ScanTupleSlot, scan->rs_cbuf);
-}
-
-static TupleTableSlot *
-next_filtered_row(ProbeState *state)
-{
-	PlanState *node = &state->base.ss.ps;
-	TupleTableSlot *slot = state->base.ss.ss_ScanTupleSlot;
-	HeapScanDesc scan = blf_page_scan(&state->base);
-
-	for (;;)
-	{
-		while (state->next == state->count)
-		{
-			if (!read_page(state, scan))
-				return ExecClearTuple(slot);
-		}
-		store_row(state, scan, state->rows[state->next++]);
-		if (passes_steps(state, state->order.row_steps, slot))
-			return node->ps_ProjInfo ? ExecProject(node->ps_ProjInfo) : slot;
-	}
+	return passes_steps((ProbeState *) sieve, ((ProbeState *) sieve)->order.row_steps);
 }
 
 static bool
@@ -257,7 +210,9 @@ meets_conditions(ScanState *node, TupleTableSlot *slot)
 {
 	ProbeState *state = (ProbeState *) node;
 
-	return passes_steps(state, state->order.conditions, slot);
+	ResetExprContext(node->ps.ps_ExprContext);
+	node->ps.ps_ExprContext->ecxt_scantuple = slot;
+	return passes_steps(state, state->order.conditions);
 }
 
 static TupleTableSlot *
@@ -280,15 +235,14 @@ next_row(CustomScanState *node)
 
 	if (unlikely(executor->es_epq_active || !blf_scan_lists_rows(blf_page_scan(node))))
 		return ExecScan(&node->ss, fetch_unfiltered, meets_conditions);
-	return next_filtered_row((ProbeState *) node);
+	return blf_next_sifted_row((BlfSieve *) node, ForwardScanDirection, probe_page,
+							   passes_row_steps);
 }
 
 static void
 restart_scan(CustomScanState *node)
 {
-	ProbeState *state = (ProbeState *) node;
-
-	state->next = state->count = 0;
+	((BlfSieve *) node)->count = 0;
 	blf_restart_page_scan(node);
 }
 
@@ -362,10 +316,4 @@ static const CustomExecMethods executor_methods = {
 	BLF_PAGE_SCAN_METHODS,
 };
 
-static Node *
-make_state(CustomScan *plan)
-{
-	return blf_make_node_state(sizeof(ProbeState), &executor_methods);
-}
-
-const CustomScanMethods blf_probe_methods = {BLF_PROBE_NAME, make_state};
+BLF_DEFINE_NODE(blf_probe_methods, BLF_PROBE_NAME, ProbeState, executor_methods);

@@ -13,27 +13,13 @@
 #include "optimizer/optimizer.h"
 
 #include "join/join.h"
+#include "plan/plan.h"
 
 static bool
 is_stable(const void *expressions)
 {
 	return !contain_volatile_functions((Node *) expressions) &&
 		   !contain_subplans((Node *) expressions);
-}
-
-static bool has_repeatable_nodes(const Plan *plan);
-
-static bool
-all_have_repeatable_nodes(List *plans)
-{
-	ListCell *cell;
-
-	foreach (cell, plans)
-	{
-		if (!has_repeatable_nodes(lfirst(cell)))
-			return false;
-	}
-	return true;
 }
 
 /* Checks what only this kind of node has. */
@@ -43,10 +29,12 @@ is_repeatable_kind(const Plan *plan)
 	switch (nodeTag(plan))
 	{
 		case T_SeqScan:
+		case T_Append:
 		case T_Hash:
 		case T_Material:
 		case T_Memoize:
 		case T_Sort:
+		case T_SubqueryScan:
 			return true;
 		case T_IndexScan:
 			return is_stable(((const IndexScan *) plan)->indexqualorig);
@@ -58,10 +46,6 @@ is_repeatable_kind(const Plan *plan)
 			return is_stable(((const ValuesScan *) plan)->values_lists);
 		case T_Result:
 			return is_stable(((const Result *) plan)->resconstantqual);
-		case T_SubqueryScan:
-			return has_repeatable_nodes(((const SubqueryScan *) plan)->subplan);
-		case T_Append:
-			return all_have_repeatable_nodes(((const Append *) plan)->appendplans);
 		case T_NestLoop:
 			return is_stable(((const Join *) plan)->joinqual);
 		case T_HashJoin:
@@ -78,12 +62,19 @@ is_repeatable_kind(const Plan *plan)
 static bool
 has_repeatable_nodes(const Plan *plan)
 {
+	ListCell *cell;
+
 	if (!plan)
 		return true;
 	check_stack_depth();
 	if (plan->parallel_aware || plan->initPlan != NIL || !is_repeatable_kind(plan) ||
 		!is_stable(plan->targetlist) || !is_stable(plan->qual))
 		return false;
+	foreach (cell, blf_listed_children(plan))
+	{
+		if (!has_repeatable_nodes(lfirst(cell)))
+			return false;
+	}
 
 	/* The nodes that make a bitmap only apply the conditions of its scan. */
 	return IsA(plan, BitmapHeapScan) ||

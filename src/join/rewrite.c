@@ -105,29 +105,7 @@ survey(Rewrite *rewrite, Plan *plan, bool may_change)
 	rewrite->last_node_id = Max(rewrite->last_node_id, plan->plan_node_id);
 	may_change = may_change && allows_changes_below(plan);
 
-	switch (nodeTag(plan))
-	{
-		case T_Append:
-			survey_all(rewrite, ((Append *) plan)->appendplans, may_change);
-			break;
-		case T_MergeAppend:
-			survey_all(rewrite, ((MergeAppend *) plan)->mergeplans, may_change);
-			break;
-		case T_BitmapAnd:
-			survey_all(rewrite, ((BitmapAnd *) plan)->bitmapplans, may_change);
-			break;
-		case T_BitmapOr:
-			survey_all(rewrite, ((BitmapOr *) plan)->bitmapplans, may_change);
-			break;
-		case T_SubqueryScan:
-			survey(rewrite, ((SubqueryScan *) plan)->subplan, may_change);
-			break;
-		case T_CustomScan:
-			survey_all(rewrite, ((CustomScan *) plan)->custom_plans, may_change);
-			break;
-		default:
-			break;
-	}
+	survey_all(rewrite, blf_listed_children(plan), may_change);
 	survey(rewrite, plan->lefttree, may_change);
 	if (IsA(plan, HashJoin) && may_change)
 		rewrite->joins = lappend(rewrite->joins, plan);

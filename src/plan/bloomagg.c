@@ -215,10 +215,4 @@ static const CustomExecMethods executor_methods = {
 	BLF_PAGE_SCAN_METHODS,
 };
 
-static Node *
-make_state(CustomScan *plan)
-{
-	return blf_make_node_state(sizeof(BloomAggState), &executor_methods);
-}
-
-const CustomScanMethods blf_aggregate_methods = {BLF_AGGREGATE_NAME, make_state};
+BLF_DEFINE_NODE(blf_aggregate_methods, BLF_AGGREGATE_NAME, BloomAggState, executor_methods);

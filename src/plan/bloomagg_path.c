@@ -120,14 +120,11 @@ static Plan *
 make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_list, List *conditions,
 		  List *children)
 {
-	CustomScan *plan = makeNode(CustomScan);
+	CustomScan *plan =
+		blf_make_scan(&blf_aggregate_methods, path, rel->relid, target_list, conditions);
 	List *aggregates = path->path.pathtarget->exprs;
 	ListCell *cell;
 
-	plan->scan.plan.targetlist = target_list;
-	plan->scan.plan.qual = extract_actual_clauses(conditions, false);
-	plan->scan.scanrelid = rel->relid;
-	plan->methods = &blf_aggregate_methods;
 	foreach (cell, aggregates)
 		plan->custom_exprs =
 			lappend(plan->custom_exprs, get_tlist_exprs(lfirst_node(Aggref, cell)->args, false));
@@ -153,18 +150,14 @@ static Path *
 replace_scan(const Path *plain, List *aggregates)
 {
 	List *conditions = extract_actual_clauses(plain->parent->baserestrictinfo, false);
-	CustomPath *path = makeNode(CustomPath);
+	CustomPath *path = blf_make_path_like(plain, &path_methods, 0);
 
 	if (needs_more_than_columns((Node *) list_make2(conditions, aggregates), NULL))
 		return NULL;
-	path->path = *plain;
-	path->path.type = T_CustomPath;
-	path->path.pathtype = T_CustomScan;
 	path->path.pathtarget = make_target(aggregates);
 	path->path.rows = ceil(plain->rows / BLF_BATCH_HASHES);
 	if (conditions == NIL)
 		path->path.total_cost -= (1 - PAGE_READ_SHARE) * cpu_tuple_cost * plain->rows;
-	path->methods = &path_methods;
 	return &path->path;
 }
 

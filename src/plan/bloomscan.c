@@ -23,7 +23,7 @@
 
 typedef struct BloomScanState
 {
-	CustomScanState base;
+	BlfSieve sieve;
 
 	/* Each is compiled once, or two copies of a hashed subplan could disagree after a rescan. */
 	ExprState *earlier_conditions;
@@ -37,18 +37,14 @@ typedef struct BloomScanState
 	BlfKeyReader keys; /* zeroed until the first probe */
 	MemoryContext key_context;
 
-	BlockNumber block;
-	bool block_is_probed;
-
-	/* For each of the block's visible rows. */
-	uint64 hashes[MaxHeapTuplesPerPage];
-	bool passes[MaxHeapTuplesPerPage];
+	bool page_is_probed;
+	bool passes[MaxHeapTuplesPerPage]; /* if so, for each of the sieve's rows */
 } BloomScanState;
 
 static void
 prepare_conditions(BloomScanState *state, List *conditions, Index relid)
 {
-	PlanState *node = &state->base.ss.ps;
+	PlanState *node = &state->sieve.base.ss.ps;
 	List *earlier = NIL;
 	ListCell *cell;
 
@@ -80,7 +76,6 @@ begin_scan(CustomScanState *node, EState *executor, int flags)
 	blf_begin_page_scan(node);
 	ExecAssignScanProjectionInfo(&node->ss);
 	prepare_conditions((BloomScanState *) node, plan->plan.qual, plan->scanrelid);
-	((BloomScanState *) node)->block = InvalidBlockNumber;
 }
 
 /* NULL if the keys can't be probed ahead. */
@@ -89,7 +84,7 @@ open_filter(BloomScanState *state, size_t probes)
 {
 	const BlfFilter *filter;
 	bool isnull;
-	Datum datum = ExecEvalExpr(state->filter, state->base.ss.ps.ps_ExprContext, &isnull);
+	Datum datum = ExecEvalExpr(state->filter, state->sieve.base.ss.ps.ps_ExprContext, &isnull);
 
 	if (isnull)
 		return NULL;
@@ -107,7 +102,7 @@ static void
 probe_rows(BloomScanState *state, HeapScanDesc scan, const BlfFilter *filter)
 {
 	int count = (int) scan->rs_ntuples;
-	uint64 *hashes = state->hashes;
+	uint64 hashes[MaxHeapTuplesPerPage];
 	bool isnull[MaxHeapTuplesPerPage];
 
 	MemoryContextSwitchTo(state->key_context);
@@ -119,13 +114,12 @@ probe_rows(BloomScanState *state, HeapScanDesc scan, const BlfFilter *filter)
 }
 
 static pg_noinline void
-enter_block(BloomScanState *state, HeapScanDesc scan)
+probe_page(BloomScanState *state, HeapScanDesc scan)
 {
-	ExprContext *context = state->base.ss.ps.ps_ExprContext;
+	ExprContext *context = state->sieve.base.ss.ps.ps_ExprContext;
 	const BlfFilter *filter = NULL;
 	MemoryContext outer;
 
-	CHECK_FOR_INTERRUPTS();
 	ResetExprContext(context);
 	outer = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
 
@@ -135,54 +129,56 @@ enter_block(BloomScanState *state, HeapScanDesc scan)
 		probe_rows(state, scan, filter);
 	MemoryContextSwitchTo(outer);
 
-	state->block = scan->rs_cblock;
-	state->block_is_probed = filter != NULL;
+	state->page_is_probed = filter != NULL;
 }
 
-static inline bool
-meets_conditions(BloomScanState *state, HeapScanDesc scan, ExprContext *context)
+static void
+sift_page(BlfSieve *sieve, HeapScanDesc scan)
 {
-	if (!ExecQual(state->earlier_conditions, context))
-		return false;
-	if (unlikely(!state->filter_is_needed))
+	BloomScanState *state = (BloomScanState *) sieve;
+	int kept = 0;
+
+	probe_page(state, scan);
+	if (!state->page_is_probed)
+		return;
+	for (int i = 0; i < sieve->count; i++)
 	{
-		state->filter_is_needed = true;
-		enter_block(state, scan);
+		sieve->rows[kept] = sieve->rows[i];
+		kept += state->passes[i];
 	}
-	return (state->block_is_probed ? state->passes[scan->rs_cindex]
+	InstrCountFiltered1(state, sieve->count - kept);
+	sieve->count = kept;
+	memset(state->passes, true, kept);
+}
+
+BLF_SPECIALIZED bool
+meets_conditions(BlfSieve *sieve)
+{
+	BloomScanState *state = (BloomScanState *) sieve;
+	ExprContext *context = sieve->base.ss.ps.ps_ExprContext;
+
+	CHECK_FOR_INTERRUPTS();
+	if (ExecQual(state->earlier_conditions, context))
+	{
+		if (unlikely(!state->filter_is_needed))
+		{
+			state->filter_is_needed = true;
+			probe_page(state, blf_page_scan(&sieve->base));
+		}
+		if ((state->page_is_probed ? state->passes[sieve->position]
 								   : ExecQual(state->probe_condition, context)) &&
-		   ExecQual(state->later_conditions, context);
+			ExecQual(state->later_conditions, context))
+			return true;
+	}
+	InstrCountFiltered1(state, 1);
+	return false;
 }
 
 static TupleTableSlot *
-next_row(CustomScanState *base)
+next_row(CustomScanState *node)
 {
-	BloomScanState *state = (BloomScanState *) base;
-	PlanState *node = &base->ss.ps;
-	TupleTableSlot *slot = base->ss.ss_ScanTupleSlot;
-	HeapScanDesc scan = blf_page_scan(base);
-	HeapTuple tuple;
-
-	while ((tuple = heap_getnext(&scan->rs_base, node->state->es_direction)) != NULL)
-	{
-		if (unlikely(scan->rs_cblock != state->block))
-			enter_block(state, scan);
-		if (!state->block_is_probed || state->passes[scan->rs_cindex])
-		{
-			CHECK_FOR_INTERRUPTS();
-			ResetExprContext(node->ps_ExprContext);
-			node->ps_ExprContext->ecxt_scantuple =
-				ExecStoreBufferHeapTuple(tuple, slot, scan->rs_cbuf);
-			if (meets_conditions(state, scan, node->ps_ExprContext))
-				return node->ps_ProjInfo ? ExecProject(node->ps_ProjInfo) : slot;
-		}
-		InstrCountFiltered1(node, 1);
-	}
-
-	/* A cursor can turn round, and find that the last page's rows have been listed anew. */
-	state->block = InvalidBlockNumber;
-	ExecClearTuple(slot);
-	return NULL;
+	return blf_next_sifted_row((BlfSieve *) node, node->ss.ps.state->es_direction, sift_page,
+							   meets_conditions);
 }
 
 static void
@@ -190,7 +186,7 @@ restart_scan(CustomScanState *node)
 {
 	BloomScanState *state = (BloomScanState *) node;
 
-	state->block = InvalidBlockNumber;
+	state->sieve.count = 0;
 	state->filter_is_needed = false;
 	blf_restart_page_scan(node);
 }
@@ -203,10 +199,4 @@ static const CustomExecMethods executor_methods = {
 	BLF_PAGE_SCAN_METHODS,
 };
 
-static Node *
-make_state(CustomScan *plan)
-{
-	return blf_make_node_state(sizeof(BloomScanState), &executor_methods);
-}
-
-const CustomScanMethods blf_scan_methods = {BLF_SCAN_NAME, make_state};
+BLF_DEFINE_NODE(blf_scan_methods, BLF_SCAN_NAME, BloomScanState, executor_methods);

@@ -11,6 +11,7 @@
 #include "optimizer/pathnode.h"
 #include "optimizer/restrictinfo.h"
 
+#include "datum/datum.h"
 #include "plan/plan.h"
 #include "values/values.h"
 
@@ -41,18 +42,8 @@ blf_match_probe_clause(Expr *clause, Index relid, BlfProbeClause *result)
 	if (result->negated)
 		clause = get_notclausearg(clause);
 
-	if (IsA(clause, FuncExpr))
-	{
-		filter_argument = blf_filter_argument_of(((FuncExpr *) clause)->funcid);
-		arguments = ((FuncExpr *) clause)->args;
-	}
-	else if (IsA(clause, OpExpr))
-	{
-		filter_argument = blf_filter_argument_of(((OpExpr *) clause)->opfuncid);
-		arguments = ((OpExpr *) clause)->args;
-	}
-	else
-		return false;
+	filter_argument = blf_filter_argument_of(blf_called_function((Node *) clause));
+	arguments = blf_call_arguments((Node *) clause);
 	if (filter_argument < 0)
 		return false;
 
@@ -95,14 +86,7 @@ static Plan *
 make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_list, List *conditions,
 		  List *children)
 {
-	CustomScan *plan = makeNode(CustomScan);
-
-	plan->scan.plan.targetlist = target_list;
-	plan->scan.plan.qual = extract_actual_clauses(conditions, false);
-	plan->scan.scanrelid = rel->relid;
-	plan->flags = path->flags;
-	plan->methods = &blf_scan_methods;
-	return &plan->scan.plan;
+	return &blf_make_scan(&blf_scan_methods, path, rel->relid, target_list, conditions)->scan.plan;
 }
 
 static const CustomPathMethods path_methods = {.CustomName = BLF_SCAN_NAME,
@@ -113,15 +97,11 @@ static Path *
 make_path(const Path *plain)
 {
 	const RelOptInfo *rel = plain->parent;
-	CustomPath *path = makeNode(CustomPath);
+	CustomPath *path = blf_make_path_like(
+		plain, &path_methods, CUSTOMPATH_SUPPORT_BACKWARD_SCAN | CUSTOMPATH_SUPPORT_PROJECTION);
 
-	path->path = *plain;
-	path->path.type = T_CustomPath;
-	path->path.pathtype = T_CustomScan;
 	path->path.startup_cost += cpu_operator_cost * rel->tuples / Max(rel->pages, 1);
 	path->path.total_cost -= cpu_operator_cost * rel->tuples / (plain->parallel_workers + 1);
-	path->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN | CUSTOMPATH_SUPPORT_PROJECTION;
-	path->methods = &path_methods;
 	return &path->path;
 }
 

@@ -44,7 +44,6 @@ blf_is_guard(const Plan *plan)
 static Cost
 cost_of_guarded_scans(const Plan *plan)
 {
-	List *children = NIL;
 	Cost cost;
 	ListCell *cell;
 
@@ -52,15 +51,9 @@ cost_of_guarded_scans(const Plan *plan)
 		return 0;
 	if (blf_is_guard(plan))
 		return plan->total_cost;
-	if (IsA(plan, SubqueryScan))
-		return cost_of_guarded_scans(((SubqueryScan *) plan)->subplan);
-	if (IsA(plan, Append))
-		children = ((Append *) plan)->appendplans;
-	else if (IsA(plan, MergeAppend))
-		children = ((MergeAppend *) plan)->mergeplans;
 
 	cost = cost_of_guarded_scans(plan->lefttree) + cost_of_guarded_scans(plan->righttree);
-	foreach (cell, children)
+	foreach (cell, blf_listed_children(plan))
 		cost += cost_of_guarded_scans(lfirst(cell));
 	return cost;
 }
@@ -302,10 +295,4 @@ static const CustomExecMethods executor_methods = {
 	BLF_SHARED_SCAN_METHODS,
 };
 
-static Node *
-make_state(CustomScan *plan)
-{
-	return blf_make_node_state(sizeof(GuardState), &executor_methods);
-}
-
-const CustomScanMethods blf_guard_methods = {BLF_GUARD_NAME, make_state};
+BLF_DEFINE_NODE(blf_guard_methods, BLF_GUARD_NAME, GuardState, executor_methods);

@@ -217,35 +217,17 @@ static Plan *
 make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_list, List *conditions,
 		  List *children)
 {
-	CustomScan *plan = makeNode(CustomScan);
+	CustomScan *plan = blf_make_scan(&blf_guard_methods, path, rel->relid, target_list, conditions);
 	Questions questions = find_questions(root, usable_indexes(rel), conditions);
 
-	plan->scan.plan.targetlist = target_list;
-	plan->scan.plan.qual = extract_actual_clauses(conditions, false);
-	plan->scan.scanrelid = rel->relid;
-	plan->flags = path->flags;
 	plan->custom_exprs = copyObject(questions.values);
 	plan->custom_private =
 		list_make3(questions.indexes, questions.types, makeInteger(questions.may_fail));
-	plan->methods = &blf_guard_methods;
 	return &plan->scan.plan;
 }
 
 static const CustomPathMethods path_methods = {.CustomName = BLF_GUARD_NAME,
 											   .PlanCustomPath = make_plan};
-
-static Path *
-make_path(const Path *plain)
-{
-	CustomPath *path = makeNode(CustomPath);
-
-	path->path = *plain;
-	path->path.type = T_CustomPath;
-	path->path.pathtype = T_CustomScan;
-	path->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN | CUSTOMPATH_SUPPORT_PROJECTION;
-	path->methods = &path_methods;
-	return &path->path;
-}
 
 static bool
 can_guard(PlannerInfo *root, const Path *plain)
@@ -276,7 +258,9 @@ guard_paths(PlannerInfo *root, List *paths)
 			guard_paths(root, ((MergeAppendPath *) path)->subpaths);
 		else if (path->pathtype == T_SeqScan && can_guard(root, path))
 		{
-			lfirst(cell) = make_path(path);
+			lfirst(cell) = blf_make_path_like(path, &path_methods,
+											  CUSTOMPATH_SUPPORT_BACKWARD_SCAN |
+												  CUSTOMPATH_SUPPORT_PROJECTION);
 			has_changed = true;
 		}
 	}

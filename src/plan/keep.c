@@ -136,24 +136,12 @@ restart_scan(CustomScanState *node)
 	state->is_keeping = state->may_keep;
 }
 
-static void
-end_scan(CustomScanState *node)
-{
-	ExecEndNode(outerPlanState(node));
-}
-
 static const CustomExecMethods executor_methods = {
 	.CustomName = BLF_KEEP_NAME,
 	.BeginCustomScan = begin_scan,
 	.ExecCustomScan = next_row,
-	.EndCustomScan = end_scan,
+	.EndCustomScan = blf_end_child,
 	.ReScanCustomScan = restart_scan,
 };
 
-static Node *
-make_state(CustomScan *plan)
-{
-	return blf_make_node_state(sizeof(KeepState), &executor_methods);
-}
-
-const CustomScanMethods blf_keep_methods = {BLF_KEEP_NAME, make_state};
+BLF_DEFINE_NODE(blf_keep_methods, BLF_KEEP_NAME, KeepState, executor_methods);

@@ -20,15 +20,11 @@ static Plan *
 make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_list, List *conditions,
 		  List *children)
 {
-	CustomScan *plan = makeNode(CustomScan);
+	CustomScan *plan = blf_make_scan(&blf_keep_methods, path, 0, target_list, conditions);
 	Plan *child = linitial(children);
 
-	plan->scan.plan.targetlist = target_list;
-	plan->scan.plan.qual = extract_actual_clauses(conditions, false);
 	plan->scan.plan.lefttree = child;
 	plan->custom_scan_tlist = copyObject(child->targetlist);
-	plan->flags = path->flags;
-	plan->methods = &blf_keep_methods;
 	return &plan->scan.plan;
 }
 
@@ -109,13 +105,8 @@ blf_add_keep_path(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry)
 	if (!is_worth_keeping(columns))
 		return;
 
-	path = makeNode(CustomPath);
-	path->path = *plain;
-	path->path.type = T_CustomPath;
-	path->path.pathtype = T_CustomScan;
-	path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
+	path = blf_make_path_like(plain, &path_methods, CUSTOMPATH_SUPPORT_PROJECTION);
 	path->custom_paths = list_make1(without_conditions(plain, columns));
-	path->methods = &path_methods;
 
 	/*
 	 * The planner charges a custom path in full for each rescan.  At any more than a

@@ -55,22 +55,6 @@ blf_is_plain_table(PlannerInfo *root, const RelOptInfo *rel)
 	return !blf_is_managed(root, rel) && blf_is_heap(planner_rt_fetch(rel->relid, root)->relid);
 }
 
-static List *
-listed_children(const Plan *plan)
-{
-	switch (nodeTag(plan))
-	{
-		case T_Append:
-			return ((const Append *) plan)->appendplans;
-		case T_MergeAppend:
-			return ((const MergeAppend *) plan)->mergeplans;
-		case T_CustomScan:
-			return ((const CustomScan *) plan)->custom_plans;
-		default:
-			return NIL;
-	}
-}
-
 static void
 restore_scans(Plan *plan, bool is_wrapped)
 {
@@ -88,12 +72,10 @@ restore_scans(Plan *plan, bool is_wrapped)
 			NodeSetTag(plan, T_SeqScan);
 		is_wrapped = is_wrapped || !is_our_node(methods->CustomName);
 	}
-	else if (IsA(plan, SubqueryScan))
-		restore_scans(((SubqueryScan *) plan)->subplan, is_wrapped);
 
 	restore_scans(plan->lefttree, is_wrapped);
 	restore_scans(plan->righttree, is_wrapped);
-	foreach (cell, listed_children(plan))
+	foreach (cell, blf_listed_children(plan))
 		restore_scans(lfirst(cell), is_wrapped);
 }
 

@@ -6,6 +6,8 @@
 
 #include "access/table.h"
 #include "access/tableam.h"
+#include "executor/executor.h"
+#include "optimizer/restrictinfo.h"
 
 #include "plan/plan.h"
 
@@ -53,11 +55,57 @@ blf_only_reads_rows(const PlannerInfo *root)
 		   root->rowMarks == NIL && root->qual_security_level == 0;
 }
 
-Node *
-blf_make_node_state(size_t size, const CustomExecMethods *methods)
+CustomPath *
+blf_make_path_like(const Path *plain, const CustomPathMethods *methods, uint32 flags)
 {
-	CustomScanState *state = (CustomScanState *) newNode(size, T_CustomScanState);
+	CustomPath *path = makeNode(CustomPath);
 
-	state->methods = methods;
-	return (Node *) state;
+	path->path = *plain;
+	path->path.type = T_CustomPath;
+	path->path.pathtype = T_CustomScan;
+	path->flags = flags;
+	path->methods = methods;
+	return path;
+}
+
+CustomScan *
+blf_make_scan(const CustomScanMethods *methods, const CustomPath *path, Index relid,
+			  List *target_list, List *conditions)
+{
+	CustomScan *plan = makeNode(CustomScan);
+
+	plan->scan.plan.targetlist = target_list;
+	plan->scan.plan.qual = extract_actual_clauses(conditions, false);
+	plan->scan.scanrelid = relid;
+	plan->flags = path->flags;
+	plan->methods = methods;
+	return plan;
+}
+
+List *
+blf_listed_children(const Plan *plan)
+{
+	switch (nodeTag(plan))
+	{
+		case T_Append:
+			return ((const Append *) plan)->appendplans;
+		case T_MergeAppend:
+			return ((const MergeAppend *) plan)->mergeplans;
+		case T_BitmapAnd:
+			return ((const BitmapAnd *) plan)->bitmapplans;
+		case T_BitmapOr:
+			return ((const BitmapOr *) plan)->bitmapplans;
+		case T_SubqueryScan:
+			return list_make1(((const SubqueryScan *) plan)->subplan);
+		case T_CustomScan:
+			return ((const CustomScan *) plan)->custom_plans;
+		default:
+			return NIL;
+	}
+}
+
+void
+blf_end_child(CustomScanState *node)
+{
+	ExecEndNode(outerPlanState(node));
 }

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "executor/executor.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "plan/pages.h"
@@ -68,6 +68,29 @@ blf_finish_page(HeapScanDesc scan)
 	scan->rs_cindex = count - 1;
 	blf_count_rows_returned(scan->rs_base.rs_rd, count - 1);
 	return count;
+}
+
+bool
+blf_turn_page(BlfSieve *sieve, HeapScanDesc scan, ScanDirection direction)
+{
+	HeapTuple first;
+
+	Assert(!ScanDirectionIsNoMovement(direction));
+	CHECK_FOR_INTERRUPTS();
+
+	/* A cursor can turn round within a page, so only now is it known where the scan leaves it. */
+	if (scan->rs_inited && blf_scan_lists_rows(scan))
+		scan->rs_cindex = ScanDirectionIsForward(direction) ? scan->rs_ntuples - 1 : 0;
+	sieve->position = sieve->count = 0;
+	first = heap_getnext(&scan->rs_base, direction);
+	if (!first)
+		return false;
+
+	sieve->count = blf_scan_lists_rows(scan) ? (int) scan->rs_ntuples : 1;
+	memcpy(sieve->rows, blf_scan_lists_rows(scan) ? scan->rs_vistuples : &first->t_self.ip_posid,
+		   sieve->count * sizeof(OffsetNumber));
+	blf_count_rows_returned(scan->rs_base.rs_rd, sieve->count - 1);
+	return true;
 }
 
 void

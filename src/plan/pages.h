@@ -7,7 +7,7 @@
 
 #include "access/heapam.h"
 #include "access/parallel.h"
-#include "nodes/execnodes.h"
+#include "executor/executor.h"
 #include "storage/bufmgr.h"
 
 #include "base/compat.h"
@@ -64,6 +64,56 @@ extern bool blf_hash_page(HeapScanDesc scan, AttrNumber column, BlfKeyReader *ke
 
 /* Moves from a page's first row to its last, and returns how many it has. */
 extern int blf_finish_page(HeapScanDesc scan);
+
+/* Starts the state of a node that rules out rows a page at a time, and returns the others. */
+typedef struct BlfSieve
+{
+	CustomScanState base;
+
+	/* The rows of the current page that no filter has ruled out. */
+	OffsetNumber rows[MaxHeapTuplesPerPage];
+	int count;
+	int position; /* of the current row among those */
+	HeapTupleData tuple;
+} BlfSieve;
+
+/* Lists the next page's visible rows, or one row if the scan lists none.  False at the end. */
+extern bool blf_turn_page(BlfSieve *sieve, HeapScanDesc scan, ScanDirection direction);
+
+/*
+ * Returns the next row that passes both tests, or an empty slot.  "sift" may shorten the list of
+ * each new page's rows.  "passes" finds one that remains in the node's expression context.
+ */
+BLF_SPECIALIZED TupleTableSlot *
+blf_next_sifted_row(BlfSieve *sieve, ScanDirection direction,
+					void (*sift)(BlfSieve *, HeapScanDesc), bool (*passes)(BlfSieve *))
+{
+	PlanState *node = &sieve->base.ss.ps;
+	TupleTableSlot *slot = sieve->base.ss.ss_ScanTupleSlot;
+	HeapScanDesc scan = blf_page_scan(&sieve->base);
+
+	do
+	{
+		OffsetNumber row;
+
+		sieve->position += direction;
+		while (sieve->position < 0 || sieve->position >= sieve->count)
+		{
+			if (!blf_turn_page(sieve, scan, direction))
+				return ExecClearTuple(slot);
+			sift(sieve, scan);
+			sieve->position = ScanDirectionIsForward(direction) ? 0 : sieve->count - 1;
+		}
+		row = sieve->rows[sieve->position];
+		sieve->tuple = blf_row_on_page(BufferGetPage(scan->rs_cbuf), row);
+		sieve->tuple.t_tableOid = RelationGetRelid(scan->rs_base.rs_rd);
+		ItemPointerSet(&sieve->tuple.t_self, scan->rs_cblock, row);
+		ResetExprContext(node->ps_ExprContext);
+		node->ps_ExprContext->ecxt_scantuple =
+			ExecStoreBufferHeapTuple(&sieve->tuple, slot, scan->rs_cbuf);
+	} while (!passes(sieve));
+	return node->ps_ProjInfo ? ExecProject(node->ps_ProjInfo) : slot;
+}
 
 /* These serve as a node's CustomExecMethods. */
 extern void blf_restart_page_scan(CustomScanState *node);

@@ -33,8 +33,30 @@ extern bool blf_is_heap(Oid relid);
 /* Rows that are locked or changed may need rechecking, and row security must see rows first. */
 extern bool blf_only_reads_rows(const PlannerInfo *root);
 
-/* For a node's CreateCustomScanState, whose struct starts with a CustomScanState. */
-extern Node *blf_make_node_state(size_t size, const CustomExecMethods *methods);
+/* A path of ours that starts with the plain one's rows and costs. */
+extern CustomPath *blf_make_path_like(const Path *plain, const CustomPathMethods *methods,
+									  uint32 flags);
+
+/* For a path's PlanCustomPath.  The plan checks all the conditions itself. */
+extern CustomScan *blf_make_scan(const CustomScanMethods *methods, const CustomPath *path,
+								 Index relid, List *target_list, List *conditions);
+
+/* Defines a node's CustomScanMethods.  The struct of its state starts with a CustomScanState. */
+#define BLF_DEFINE_NODE(plan_methods, name, State, executor_methods)                               \
+	static Node *make_state(CustomScan *plan)                                                      \
+	{                                                                                              \
+		CustomScanState *state = (CustomScanState *) newNode(sizeof(State), T_CustomScanState);    \
+                                                                                                   \
+		state->methods = &(executor_methods);                                                      \
+		return (Node *) state;                                                                     \
+	}                                                                                              \
+	const CustomScanMethods plan_methods = {name, make_state}
+
+/* The plans right below this one, other than its outer and inner ones. */
+extern List *blf_listed_children(const Plan *plan);
+
+/* The EndCustomScan of a node that holds nothing but its child. */
+extern void blf_end_child(CustomScanState *node);
 
 /* managed.c: Keeps our nodes away from tables that another extension manages. */
 

@@ -74,6 +74,16 @@ make_work_dir() {
 	fi
 }
 
+# Where results are kept from one run to the next. Root's servers run as another user,
+# who could not read them in root's home.
+cache_dir() {
+	if is_root; then
+		echo /var/cache/bloomfilter
+	else
+		echo "${XDG_CACHE_HOME:-$HOME/.cache}/bloomfilter"
+	fi
+}
+
 # make_once DIR COMMAND...: the command makes DIR, unless it has before. Other callers wait for it.
 make_once() {
 	mkdir -p "${1%/*}"

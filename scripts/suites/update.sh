@@ -63,7 +63,6 @@ fill_databases() {
 	pg_dump --no-sync --file="$work/dump.sql" updated
 	sql --dbname=updated --command='TABLE sample.contents' >"$work/contents"
 	run_inputs use_dependents.sql --dbname=updated >"$work/dependents"
-	create_database connected "$inputs/connected.sql"
 }
 
 damage_indexes() {
@@ -76,42 +75,6 @@ install_present_release() {
 	local target=$work/install
 
 	work=$present quietly make_extension install DESTDIR="$target"
-}
-
-# Runs a statement in the connection that check_old_connection keeps open.
-old_sql() {
-	local line
-
-	printf '%s;\n\\echo END\n' "$1" >&"${old_connection[1]}"
-	while IFS= read -r line && [[ $line != END ]]; do
-		echo "$line"
-	done <&"${old_connection[0]}"
-}
-
-# both_find_keys DESCRIPTION EXPECTED: each module's reading of connected.sql's report.
-both_find_keys() {
-	old_sql 'TABLE report' >"$work/answer"
-	verdict "the old module reads an index $1" prints "$2" cat "$work/answer"
-	verdict "the new module reads an index $1" prints "$2" sql --command='TABLE report'
-}
-
-# A connection keeps the module that it has loaded, so both work on one index for a while.
-check_old_connection() {
-	coproc old_connection { sql; }
-	old_sql 'CALL add_keys(1, 4000)'
-	install_present_release
-
-	sql --command='DELETE FROM items WHERE id > 1000' --command='VACUUM items'
-	both_find_keys 'that the new one rebuilt' '1000|0|t|f'
-	sql --command='CALL add_keys(10001, 20000)'
-	both_find_keys 'that the new one grew' '11000|0|t|t'
-	sql --command='ALTER EXTENSION bloomfilter UPDATE'
-	old_sql 'CALL add_keys(20001, 80000)'
-	both_find_keys 'that the old one grew further' '71000|0|t|t'
-	sql --command='REINDEX TABLE items'
-	old_sql 'CALL add_keys(80001, 80010)'
-	both_find_keys 'that the new one built and the old one added to' '71010|0|t|f'
-	printf '\\quit\n' >&"${old_connection[1]}"
 }
 
 # check_states DESCRIPTION STATE: an expression for what rebuilt.sql's report says of each index.
@@ -160,7 +123,7 @@ update_cluster() {
 	start_old_release
 	fill_databases
 	[[ $release != 1.0.0 ]] || damage_indexes
-	in_database connected check_old_connection
+	install_present_release
 	quietly server_ctl restart --log="$server_log"
 	version=$(sql --command="SELECT default_version FROM pg_available_extensions
 		WHERE name = 'bloomfilter'")

@@ -5,21 +5,19 @@
 #ifndef BLF_INDEX_H
 #define BLF_INDEX_H
 
-#include "access/genam.h"
+#include "access/amapi.h"
 #include "access/tableam.h"
 #include "access/transam.h"
 #include "commands/progress.h"
-#include "common/relpath.h"
 #include "nodes/execnodes.h"
 #include "pgstat.h"
 #include "storage/block.h"
-#include "storage/lmgr.h"
 #include "utils/relcache.h"
 #include "utils/snapshot.h"
 
 #include "relation/shared.h"
 
-/* open.c: Opening one of our indexes by name: privileges, partitions and validity. */
+/* parts.c: Opening an index and its parts: privileges, partitions and validity. */
 
 typedef struct BlfOpenIndex
 {
@@ -75,58 +73,22 @@ extern bool blf_index_is_too_new(Relation index, Snapshot snapshot);
 /* A scan of the table left out rows that were deleted before its horizon.  Is that safe? */
 extern bool blf_is_within_horizon(Snapshot snapshot, FullTransactionId horizon);
 
-/* metapage.c: Page 0 of an index, and the lock on its layout. */
+/* handler.c: What the two access methods have in common. */
 
-#define BLF_METAPAGE 0
+extern IndexAmRoutine *blf_make_index_routine(void);
 
-/* Describes a struct that starts with a 32-bit magic number and a 32-bit version. */
-typedef struct BlfMetaFormat
-{
-	uint32 magic;
-	uint32 version;
-	size_t size;
-	size_t checksum_offset; /* the checksum covers all that comes before it */
-} BlfMetaFormat;
-
-/* A metapage that is damaged, or is a later release's, is an error only if it is "required". */
-extern bool blf_read_metapage(Relation index, const BlfMetaFormat *format, void *meta,
-							  bool required);
-
-/* Sets the magic number, the version and the checksum first. */
-extern void blf_write_metapage(Relation index, ForkNumber fork, const BlfMetaFormat *format,
-							   void *meta);
-
-/*
- * One backend at a time may change which pages hold what.  It keeps this lock only
- * for that, and needs no extension lock, since nobody else adds pages.
- */
-#define blf_lock_layout(index) LockPage(index, BLF_METAPAGE, ExclusiveLock)
-#define blf_try_to_lock_layout(index) ConditionalLockPage(index, BLF_METAPAGE, ExclusiveLock)
-#define blf_unlock_layout(index) UnlockPage(index, BLF_METAPAGE, ExclusiveLock)
-
-/* progress.c: The phases of a build, as pg_stat_progress_create_index shows them. */
-
+/* The phases of a build, as pg_stat_progress_create_index shows them. */
 enum
 {
 	BLF_PHASE_SCAN = PROGRESS_CREATEIDX_SUBPHASE_INITIALIZE + 1,
 	BLF_PHASE_LOAD
 };
 
-#define blf_report_build_phase(phase)                                                              \
-	pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, phase)
+/* build.c: Reading a table's keys for a build. */
 
-extern char *blf_build_phase_name(int64 phase);
-
-/* concurrent.c: Sparing a concurrent build from inserting every row a second time. */
-
-/* The rows that a concurrent build's first scan has given to the index. */
-typedef struct BlfBuiltRows BlfBuiltRows;
-
-/* For ambuild.  The result lasts until the command ends, and is NULL for a plain build. */
-extern BlfBuiltRows *blf_start_noting_rows(Relation table, Relation index, const IndexInfo *info);
-
-/* For each row of the build's scan.  "rows" may be NULL. */
-extern void blf_note_built_row(BlfBuiltRows *rows, ItemPointer row);
+/* For ambuild: calls back for each row, in the table's order if asked.  Returns how many it has. */
+extern double blf_scan_to_build(Relation table, Relation index, IndexInfo *info, bool in_order,
+								IndexBuildCallback callback, void *state);
 
 /* For aminsert: is this the second scan of a concurrent build, with a row that the first took? */
 extern bool blf_row_is_built(Relation index, const IndexInfo *info, ItemPointer row);
@@ -167,13 +129,6 @@ typedef struct BlfVacuumOptions
 	double max_stale;
 } BlfVacuumOptions;
 
-/* Each is given the IndexVacuumInfo, and may fail. */
-typedef struct BlfRebuildMethods
-{
-	void (*rebuild_if_stale)(void *info);
-	void (*record_failure)(void *info);
-} BlfRebuildMethods;
-
 /* Each removed row took at most one key with it. */
 static inline double
 blf_stale_share(double dead_rows, double keys)
@@ -184,10 +139,6 @@ blf_stale_share(double dead_rows, double keys)
 /* Has this share reached the index's max_stale? */
 extern bool blf_is_too_stale(Relation index, double stale);
 
-/* For ambulkdelete: about how many rows VACUUM is removing from some pages, by a sample of them. */
-extern double blf_count_dead_rows(Relation index, BlockNumber start, BlockNumber count,
-								  BlockNumber sample, IndexBulkDeleteCallback is_dead, void *state);
-
 /* The rows that VACUUM is removing. */
 typedef struct BlfDeadRows
 {
@@ -196,6 +147,10 @@ typedef struct BlfDeadRows
 	void *state;
 } BlfDeadRows;
 
+/* For ambulkdelete: about how many rows VACUUM is removing from some pages, by a sample of them. */
+extern double blf_count_dead_rows(const BlfDeadRows *rows, BlockNumber start, BlockNumber count,
+								  BlockNumber sample);
+
 /*
  * Does the work of ambulkdelete.  The callback is given the rows.  It should pass over damage
  * that it can notice, since a parallel VACUUM before PostgreSQL 17 can't survive an error.
@@ -203,9 +158,10 @@ typedef struct BlfDeadRows
 extern IndexBulkDeleteResult *blf_bulk_delete(BlfDeadRows *rows, IndexBulkDeleteResult *stats,
 											  void (*record)(void *rows));
 
-/* Does the work of amvacuumcleanup. */
+/* Does the work of amvacuumcleanup.  Each callback is given the IndexVacuumInfo, and may fail. */
 extern IndexBulkDeleteResult *blf_finish_vacuum(IndexVacuumInfo *info, IndexBulkDeleteResult *stats,
-												const BlfRebuildMethods *methods);
+												void (*rebuild_if_stale)(void *),
+												void (*record_failure)(void *));
 
 /* The memory that a rebuild may use, in kB. */
 extern int blf_rebuild_memory(void);

@@ -1,14 +1,16 @@
 /*
  * page.h
- *	  The pages that hold runs of cells.
+ *	  The pages of an index: its metapage, and those that hold runs of cells.
  *
- * Each is stamped with where it belongs, so that a backend can tell when one has
+ * A run is stamped with where it belongs, so that a backend can tell when one has
  * been reused under it.  See "Retired generations" in README.md.
  */
 #ifndef BLF_INDEX_PAGE_H
 #define BLF_INDEX_PAGE_H
 
 #include "storage/bufmgr.h"
+#include "storage/lmgr.h"
+#include "utils/memutils.h"
 
 #include "core/runs.h"
 
@@ -44,6 +46,98 @@ extern void blf_write_page(Relation index, ForkNumber fork, BlockNumber number,
 extern Buffer blf_lock_stamped_page(Relation index, BlockNumber number, BlfRunHead stamp, int mode);
 
 extern void blf_report_damaged_page(Relation index, BlockNumber page) __attribute__((noreturn));
+
+/* The pages of a layer, or of anything else that lies in one piece.  It is stored. */
+typedef struct BlfExtent
+{
+	BlockNumber first_page;
+	BlockNumber pages;
+} BlfExtent;
+
+/* Sorts the claims, and finds the first gap that is large enough, which may reach past the end of
+ * the file. */
+extern uint64 blf_find_free_pages(BlfExtent *claims, size_t nclaims, uint64 count);
+
+#define BLF_METAPAGE 0
+
+/* Describes a struct that starts with a 32-bit magic number and a 32-bit version. */
+typedef struct BlfMetaFormat
+{
+	uint32 magic;
+	uint32 version;
+	size_t size;
+	size_t checksum_offset; /* the checksum covers all that comes before it */
+} BlfMetaFormat;
+
+/* A metapage that is damaged, or is a later release's, is an error only if it is "required". */
+extern bool blf_read_metapage(Relation index, const BlfMetaFormat *format, void *meta,
+							  bool required);
+
+/* Sets the magic number, the version and the checksum first. */
+extern void blf_write_metapage(Relation index, ForkNumber fork, const BlfMetaFormat *format,
+							   void *meta);
+
+/*
+ * One backend at a time may change which pages hold what.  It keeps this lock only
+ * for that, and needs no extension lock, since nobody else adds pages.
+ */
+#define blf_lock_layout(index) LockPage(index, BLF_METAPAGE, ExclusiveLock)
+#define blf_try_to_lock_layout(index) ConditionalLockPage(index, BLF_METAPAGE, ExclusiveLock)
+#define blf_unlock_layout(index) UnlockPage(index, BLF_METAPAGE, ExclusiveLock)
+
+/* batch.c: Taking many hashes through a generation's layers. */
+
+/* Collects hashes, so that each page is visited and logged once for many of them. */
+typedef struct BlfHashList
+{
+	uint64 *items;
+	size_t count;
+	size_t room;
+	size_t limit;
+} BlfHashList;
+
+/* How many hashes fit in so much memory, beside the room for their overflow. */
+#define blf_batch_limit(memory_kb)                                                                 \
+	(Min((size_t) (memory_kb) *1024 / 2, MaxAllocSize) / sizeof(uint64))
+
+static inline BlfHashList
+blf_make_hash_list(size_t limit)
+{
+	return (BlfHashList){.items = palloc(sizeof(uint64)), .room = 1, .limit = limit};
+}
+
+static inline void
+blf_append_hash(BlfHashList *list, uint64 hash)
+{
+	Assert(list->count < list->limit);
+	if (list->count == list->room)
+	{
+		list->room = Min(2 * list->room, list->limit);
+		list->items = repalloc_huge(list->items, list->room * sizeof(uint64));
+	}
+	list->items[list->count++] = hash;
+}
+
+/* Hashes in ascending order, and room for as many that overflow into the next layer. */
+typedef struct BlfBatch
+{
+	uint64 *hashes;
+	size_t count;
+	uint64 *overflow;
+	size_t overflowed;
+	bool may_overfill; /* full pages take the keys, for want of a next layer */
+} BlfBatch;
+
+/* Adds this layer if it is lacking and deserved.  Returns how many there are, or BLF_RETIRED. */
+typedef int (*BlfReachLayer)(void *writer, uint32 layer, BlfBatch *batch);
+
+/* Takes the hashes that fall on one page, from "start" on.  Returns how many, or BLF_RETIRED. */
+typedef int (*BlfChangePage)(void *writer, uint32 layer, BlfBatch *batch, size_t start);
+
+#define BLF_RETIRED (-1)
+
+extern void blf_write_batch(BlfBatch batch, BlfReachLayer reach_layer, BlfChangePage change_page,
+							void *writer);
 
 /* wal.c: Logging changes to a run of cells. */
 

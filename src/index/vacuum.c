@@ -30,10 +30,10 @@ blf_is_too_stale(Relation index, double stale)
 
 /* All that we can do is ask whether a given row is dead, so ask of each in a sample of pages. */
 double
-blf_count_dead_rows(Relation index, BlockNumber start, BlockNumber count, BlockNumber sample,
-					IndexBulkDeleteCallback is_dead, void *state)
+blf_count_dead_rows(const BlfDeadRows *rows, BlockNumber start, BlockNumber count,
+					BlockNumber sample)
 {
-	BlockNumber table_pages = blf_table_pages(index);
+	BlockNumber table_pages = blf_table_pages(rows->index);
 	uint64 npages = start < table_pages ? Min(count, table_pages - start) : 0;
 	uint64 nstrata = Min(npages, sample);
 	double dead = 0;
@@ -50,7 +50,7 @@ blf_count_dead_rows(Relation index, BlockNumber start, BlockNumber count, BlockN
 			ItemPointerData row;
 
 			ItemPointerSet(&row, page, offset);
-			if (is_dead(&row, state))
+			if (rows->is_dead(&row, rows->state))
 				dead += size;
 		}
 	}
@@ -95,7 +95,8 @@ blf_bulk_delete(BlfDeadRows *rows, IndexBulkDeleteResult *stats, void (*record)(
 
 /* A failure must not keep the table from being frozen. */
 static void
-try_to_rebuild(IndexVacuumInfo *info, const BlfRebuildMethods *methods)
+try_to_rebuild(IndexVacuumInfo *info, void (*rebuild_if_stale)(void *),
+			   void (*record_failure)(void *))
 {
 	const char *name = RelationGetRelationName(info->index);
 	ErrorData *error;
@@ -107,7 +108,7 @@ try_to_rebuild(IndexVacuumInfo *info, const BlfRebuildMethods *methods)
 				errhint("Autovacuum and VACUUM (PARALLEL 0) rebuild it."));
 		return;
 	}
-	error = attempt(methods->rebuild_if_stale, info);
+	error = attempt(rebuild_if_stale, info);
 	if (!error)
 		return;
 
@@ -118,17 +119,17 @@ try_to_rebuild(IndexVacuumInfo *info, const BlfRebuildMethods *methods)
 
 	/* This fails only if the metapage or a directory is the trouble, which the warning has then
 	 * said. */
-	(void) attempt(methods->record_failure, info);
+	(void) attempt(record_failure, info);
 }
 
 IndexBulkDeleteResult *
 blf_finish_vacuum(IndexVacuumInfo *info, IndexBulkDeleteResult *stats,
-				  const BlfRebuildMethods *methods)
+				  void (*rebuild_if_stale)(void *), void (*record_failure)(void *))
 {
 	if (info->analyze_only)
 		return stats;
 	if (info->index->rd_index->indisvalid)
-		try_to_rebuild(info, methods);
+		try_to_rebuild(info, rebuild_if_stale, record_failure);
 
 	if (!stats)
 		stats = palloc0(sizeof(IndexBulkDeleteResult));

@@ -5,54 +5,25 @@
 #include "postgres.h"
 
 #include "access/detoast.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 
 #include "join/keys.h"
+#include "keys/operators.h"
 
 /* Longer text may be compressed or out of line.  Reading it would cost more than a filter saves. */
 #define MAX_TEXT_BYTES 512
 
-static bool
-is_integer(Oid type)
-{
-	return type == INT2OID || type == INT4OID || type == INT8OID;
-}
-
-/* Anyone can make an operator for other types out of these functions, so the types count too. */
+/* The types are those that blf_hash_join_key() knows. */
 bool
 blf_join_filter_serves(Oid equality, Oid collation)
 {
-	Oid left;
-	Oid right;
+	BlfOperator test = blf_examine_operator(equality, collation);
+	Oid type = test.left_type;
 
-	op_input_types(equality, &left, &right);
-	switch (get_opcode(equality))
-	{
-		case F_INT2EQ:
-		case F_INT24EQ:
-		case F_INT28EQ:
-		case F_INT4EQ:
-		case F_INT42EQ:
-		case F_INT48EQ:
-		case F_INT8EQ:
-		case F_INT82EQ:
-		case F_INT84EQ:
-			return is_integer(left) && is_integer(right);
-		case F_DATE_EQ:
-			return left == DATEOID && right == DATEOID;
-		case F_TIMESTAMP_EQ:
-			return left == TIMESTAMPOID && right == TIMESTAMPOID;
-		case F_TIMESTAMPTZ_EQ:
-			return left == TIMESTAMPTZOID && right == TIMESTAMPTZOID;
-		case F_UUID_EQ:
-			return left == UUIDOID && right == UUIDOID;
-		case F_TEXTEQ:
-			return left == TEXTOID && right == TEXTOID && OidIsValid(collation) &&
-				   get_collation_isdeterministic(collation);
-		default:
-			return false;
-	}
+	if (type == TEXTOID)
+		return test.agrees_with_keys && test.right_type == TEXTOID && OidIsValid(collation);
+	return test.agrees_with_keys &&
+		   (type == INT2OID || type == INT4OID || type == INT8OID || type == DATEOID ||
+			type == TIMESTAMPOID || type == TIMESTAMPTZOID || type == UUIDOID);
 }
 
 bool

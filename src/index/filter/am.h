@@ -15,15 +15,15 @@
 #include "index/index.h"
 #include "keys/reader.h"
 
-/* handler.c: The callbacks of the bloomfilter index access method. */
+/* handler.c, build.c and vacuum.c: The callbacks of the bloomfilter index access method. */
 
-typedef struct BlfIndexOptions
+typedef struct BlfFilterIndexOptions
 {
 	BlfVacuumOptions vacuum;
 	double error_rate; /* NaN unless it was given; see rate.c */
 	double capacity;
 	int recent_keys;
-} BlfIndexOptions;
+} BlfFilterIndexOptions;
 
 extern void blf_register_index_options(void);
 
@@ -39,21 +39,21 @@ extern IndexBulkDeleteResult *blf_filter_index_vacuum_cleanup(IndexVacuumInfo *i
 
 /* keys.c: The key of an index entry: its one column, or a row of all its columns. */
 
-typedef struct BlfIndexKeys
+typedef struct BlfFilterIndexKeys
 {
 	int ncolumns;
 	BlfKeyType key_type;
 	BlfKeyReader reader; /* for one column */
 	BlfRowLayout row;	 /* for several */
 	MemoryContext scratch;
-} BlfIndexKeys;
+} BlfFilterIndexKeys;
 
 /* Raises an error if the columns can't be a key. */
-extern BlfIndexKeys *blf_index_keys(Relation index);
+extern BlfFilterIndexKeys *blf_filter_index_keys(Relation index);
 
 /* Returns false for a NULL key. */
-extern bool blf_hash_index_key(BlfIndexKeys *keys, const Datum *values, const bool *isnull,
-							   uint64 *hash);
+extern bool blf_filter_index_hash(BlfFilterIndexKeys *keys, const Datum *values, const bool *isnull,
+								  uint64 *hash);
 
 /* rate.c: The error rate of a filter index, and how partitions share it. */
 

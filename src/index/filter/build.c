@@ -10,16 +10,13 @@
 
 #include <math.h>
 
-#include "commands/progress.h"
 #include "lib/hyperloglog.h"
 #include "miscadmin.h"
-#include "pgstat.h"
 #include "storage/buffile.h"
 #include "utils/rel.h"
 
 #include "index/filter/am.h"
-#include "index/filter/part.h"
-#include "index/index.h"
+#include "index/filter/filter.h"
 
 /* Counts distinct keys within about 1%. */
 #define HYPERLOGLOG_BITS 14
@@ -28,8 +25,7 @@
 
 typedef struct Spool
 {
-	BlfIndexKeys *keys;
-	BlfBuiltRows *built;
+	BlfFilterIndexKeys *keys;
 	hyperLogLogState distinct;
 	BufFile *file; /* has the full pages of hashes */
 	uint64 count;
@@ -42,8 +38,7 @@ spool_row(Relation index, ItemPointer row, Datum *values, bool *isnull, bool ali
 	Spool *spool = state;
 	uint64 hash;
 
-	blf_note_built_row(spool->built, row);
-	if (!blf_hash_index_key(spool->keys, values, isnull, &hash))
+	if (!blf_filter_index_hash(spool->keys, values, isnull, &hash))
 		return;
 	addHyperLogLog(&spool->distinct, (uint32) hash);
 	spool->page[spool->count++ % HASHES_PER_PAGE] = hash;
@@ -86,7 +81,7 @@ distinct_keys(Spool *spool)
 static uint32
 create_pages(Relation index, ForkNumber fork, const BlfKeyType *key_type, uint64 keys)
 {
-	const BlfIndexOptions *options = (const BlfIndexOptions *) index->rd_options;
+	const BlfFilterIndexOptions *options = (const BlfFilterIndexOptions *) index->rd_options;
 	BlfMeta meta = {.error_rate = blf_choose_rate(index),
 					.min_capacity = options ? (uint64) ceil(options->capacity) : 1,
 					.horizon = ReadNextFullTransactionId(),
@@ -107,17 +102,14 @@ blf_filter_index_build(Relation table, Relation index, IndexInfo *info)
 	if (RelationGetNumberOfBlocks(index) != 0)
 		elog(ERROR, "index \"%s\" already contains data", RelationGetRelationName(index));
 
-	spool->keys = blf_index_keys(index);
-	spool->built = blf_start_noting_rows(table, index, info);
+	spool->keys = blf_filter_index_keys(index);
 	spool->file = BufFileCreateTemp(false);
 	initHyperLogLog(&spool->distinct, HYPERLOGLOG_BITS);
 
-	blf_report_build_phase(BLF_PHASE_SCAN);
-	result->heap_tuples =
-		table_index_build_scan(table, index, info, true, true, spool_row, spool, NULL);
+	result->heap_tuples = blf_scan_to_build(table, index, info, false, spool_row, spool);
 	result->index_tuples = (double) spool->count;
 
-	blf_report_build_phase(BLF_PHASE_LOAD);
+	pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, BLF_PHASE_LOAD);
 	pgstat_progress_update_param(PROGRESS_CREATEIDX_TUPLES_TOTAL, (int64) spool->count);
 	loader = blf_start_loading(
 		index, create_pages(index, MAIN_FORKNUM, &spool->keys->key_type, distinct_keys(spool)),
@@ -132,5 +124,5 @@ blf_filter_index_build(Relation table, Relation index, IndexInfo *info)
 void
 blf_filter_index_build_empty(Relation index)
 {
-	create_pages(index, INIT_FORKNUM, &blf_index_keys(index)->key_type, 0);
+	create_pages(index, INIT_FORKNUM, &blf_filter_index_keys(index)->key_type, 0);
 }

@@ -3,8 +3,8 @@
  *	  The bloomfilter index access method.
  *
  * A trigger can miss rows, but an index is told of them all.  This one holds no
- * row pointers and can't be scanned, so the planner leaves it alone; it answers
- * through bloom_contains().
+ * row pointers and can't be scanned.  It answers through bloom_contains(), and through
+ * the guards that the planner puts before scans of its table.
  */
 #include "postgres.h"
 
@@ -12,15 +12,13 @@
 #include <math.h>
 
 #include "access/reloptions.h"
-#include "commands/vacuum.h"
 #include "optimizer/cost.h"
 #include "storage/predicate.h"
 
 #include "base/base.h"
 #include "base/function.h"
 #include "index/filter/am.h"
-#include "index/filter/part.h"
-#include "index/index.h"
+#include "index/filter/filter.h"
 #include "relation/relation.h"
 
 static relopt_kind options_kind;
@@ -44,13 +42,13 @@ static bytea *
 parse_options(Datum options, bool validate)
 {
 	static const relopt_parse_elt fields[] = {
-		{"error_rate", RELOPT_TYPE_REAL, offsetof(BlfIndexOptions, error_rate)},
-		{"capacity", RELOPT_TYPE_REAL, offsetof(BlfIndexOptions, capacity)},
-		{"recent_keys", RELOPT_TYPE_INT, offsetof(BlfIndexOptions, recent_keys)},
-		{"max_stale", RELOPT_TYPE_REAL, offsetof(BlfIndexOptions, vacuum.max_stale)},
+		{"error_rate", RELOPT_TYPE_REAL, offsetof(BlfFilterIndexOptions, error_rate)},
+		{"capacity", RELOPT_TYPE_REAL, offsetof(BlfFilterIndexOptions, capacity)},
+		{"recent_keys", RELOPT_TYPE_INT, offsetof(BlfFilterIndexOptions, recent_keys)},
+		{"max_stale", RELOPT_TYPE_REAL, offsetof(BlfFilterIndexOptions, vacuum.max_stale)},
 	};
-	BlfIndexOptions *parsed = build_reloptions(options, validate, options_kind,
-											   sizeof(BlfIndexOptions), fields, lengthof(fields));
+	BlfFilterIndexOptions *parsed = build_reloptions(
+		options, validate, options_kind, sizeof(BlfFilterIndexOptions), fields, lengthof(fields));
 
 	if (validate && parsed)
 	{
@@ -67,7 +65,7 @@ static bool
 insert(Relation index, Datum *values, bool *isnull, ItemPointer row, Relation table,
 	   IndexUniqueCheck unique_check, bool key_unchanged, IndexInfo *info)
 {
-	BlfIndexKeys *keys = info->ii_AmCache;
+	BlfFilterIndexKeys *keys = info->ii_AmCache;
 	BlfMeta meta;
 	uint32 next;
 	uint64 hash;
@@ -79,7 +77,7 @@ insert(Relation index, Datum *values, bool *isnull, ItemPointer row, Relation ta
 	{
 		MemoryContext outer = MemoryContextSwitchTo(info->ii_Context);
 
-		info->ii_AmCache = keys = blf_index_keys(index);
+		info->ii_AmCache = keys = blf_filter_index_keys(index);
 		MemoryContextSwitchTo(outer);
 	}
 
@@ -88,7 +86,7 @@ insert(Relation index, Datum *values, bool *isnull, ItemPointer row, Relation ta
 	next = meta.next.id;
 	keys->key_type = meta.key_type;
 
-	if (blf_hash_index_key(keys, values, isnull, &hash))
+	if (blf_filter_index_hash(keys, values, isnull, &hash))
 	{
 		blf_insert_hash(index, &meta, meta.live.id, hash);
 		if (next != 0)
@@ -121,16 +119,11 @@ estimate_cost(PlannerInfo *root, IndexPath *path, double loops, Cost *startup, C
 
 BLF_FUNCTION(blf_index_handler)
 {
-	IndexAmRoutine *routine = makeNode(IndexAmRoutine);
+	IndexAmRoutine *routine = blf_make_index_routine();
 
-	routine->amcanmulticol = true;
 	routine->amstorage = true;
-	routine->amusemaintenanceworkmem = true;
-	routine->amparallelvacuumoptions = VACUUM_OPTION_NO_PARALLEL;
-
 	routine->ambuild = blf_filter_index_build;
 	routine->ambuildempty = blf_filter_index_build_empty;
-	routine->ambuildphasename = blf_build_phase_name;
 	routine->aminsert = insert;
 	routine->ambulkdelete = blf_filter_index_bulk_delete;
 	routine->amvacuumcleanup = blf_filter_index_vacuum_cleanup;

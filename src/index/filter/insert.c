@@ -1,19 +1,15 @@
 /*
  * insert.c
  *	  Setting keys' bits in a generation.
- *
- * A writer locks one page at a time, and only while it changes that page.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "core/bloom.h"
 #include "core/tally.h"
-#include "index/filter/part.h"
-#include "index/page.h"
+#include "index/filter/filter.h"
 
 /*
  * A layer can be gigabytes, so each row that needs the next one writes only this
@@ -30,37 +26,48 @@
 #define MIN_LOAD_TO_GROW 0.25
 #define SAMPLE_PAGES 64
 
-/* Hashes in ascending order, and room for as many that overflow into the next layer. */
-typedef struct Batch
+typedef struct Writer
 {
-	uint64 *hashes;
-	size_t count;
-	uint64 *overflow;
-	size_t overflowed;
-	bool may_overfill; /* full pages take the keys, for want of a next layer */
-} Batch;
+	Relation index;
+	BlfMeta *meta;
+	uint32 generation;
+	BlockNumber max_pages; /* of a new layer, to write at a time */
+} Writer;
 
-/* Takes hashes that all fall on this page, which is locked. */
-static void
-change_page(Relation index, Buffer buffer, const BlfIndexLayer *layer, const uint64 *hashes,
-			size_t count, Batch *batch)
+static int
+change_page(void *state, uint32 number, BlfBatch *batch, size_t start)
 {
-	Page page = BufferGetPage(buffer);
-	BlfRunHead *head = blf_run_head(page);
-	const BlfRunHead before = *head;
-	BlfRuns runs = blf_index_runs(layer);
-	uint64 full = blf_run_cells_at(&runs, head->run, layer->closing_fill);
-	size_t stride = blf_spreading_stride(count);
+	const Writer *writer = state;
+	const BlfGeneration *generation = blf_find_generation(writer->meta, writer->generation);
+	const uint64 *hashes = batch->hashes + start;
+	BlfRuns runs = blf_index_runs(&generation->layers[number]);
+	uint64 run = blf_run_of(&runs, hashes[0]);
+	uint64 full = blf_run_cells_at(&runs, run, generation->layers[number].closing_fill);
+	size_t count = 1;
+	size_t stride;
+	Buffer buffer;
+	BlfRunHead *head;
+	BlfRunHead before;
 	BlfChanges changes;
 
-	blf_start_changes(&changes, blf_run_bytes(&runs, head->run), blf_block_bytes(&runs.geometry));
+	while (start + count < batch->count && blf_run_of(&runs, hashes[count]) == run)
+		count++;
+	stride = blf_spreading_stride(count);
+	buffer =
+		blf_lock_run(writer->index, writer->meta, generation, number, run, BUFFER_LOCK_EXCLUSIVE);
+	if (!BufferIsValid(buffer))
+		return BLF_RETIRED;
+
+	head = blf_run_head(BufferGetPage(buffer));
+	before = *head;
+	blf_start_changes(&changes, blf_run_bytes(&runs, run), blf_block_bytes(&runs.geometry));
 	Assert(blf_run_of(&runs, hashes[0]) == head->run &&
 		   blf_run_of(&runs, hashes[count - 1]) == head->run);
 	START_CRIT_SECTION();
 	for (size_t i = 0, at = 0; i < count; i++, at = (at + stride) % count)
 	{
 		size_t offset = blf_offset_in_run(&runs, hashes[at]);
-		uint8 *block = blf_run_cells(page) + offset;
+		uint8 *block = blf_run_cells(BufferGetPage(buffer)) + offset;
 
 		if (blf_block_count(&runs.geometry, block, hashes[at]) > 0)
 			continue;
@@ -75,33 +82,10 @@ change_page(Relation index, Buffer buffer, const BlfIndexLayer *layer, const uin
 	}
 
 	if (head->used != before.used || head->closed != before.closed)
-		blf_log_run(index, buffer, &changes);
+		blf_log_run(writer->index, buffer, &changes);
 	END_CRIT_SECTION();
-}
-
-/* Returns false if the generation has been retired. */
-static bool
-change_layer(Relation index, BlfMeta *meta, const BlfGeneration *generation, uint32 number,
-			 Batch *batch)
-{
-	BlfRuns runs = blf_index_runs(&generation->layers[number]);
-
-	for (size_t start = 0, end = 1; start < batch->count; start = end++)
-	{
-		uint64 run = blf_run_of(&runs, batch->hashes[start]);
-		Buffer buffer;
-
-		CHECK_FOR_INTERRUPTS();
-		while (end < batch->count && blf_run_of(&runs, batch->hashes[end]) == run)
-			end++;
-		buffer = blf_lock_run(index, meta, generation, number, run, BUFFER_LOCK_EXCLUSIVE);
-		if (!BufferIsValid(buffer))
-			return false;
-		change_page(index, buffer, &generation->layers[number], batch->hashes + start, end - start,
-					batch);
-		UnlockReleaseBuffer(buffer);
-	}
-	return true;
+	UnlockReleaseBuffer(buffer);
+	return (int) count;
 }
 
 /* Returns false too if the generation has been retired. */
@@ -137,47 +121,20 @@ has_earned_a_layer(Relation index, BlfMeta *meta, const BlfGeneration *generatio
 	return used >= MIN_LOAD_TO_GROW * full;
 }
 
-/* Works on a layer that the generation lacks.  A writer leaves that to whoever is at it. */
-static void
-grow(Relation index, BlfMeta *meta, uint32 id, uint32 number, BlockNumber max_pages)
+static int
+reach_layer(void *state, uint32 number, BlfBatch *batch)
 {
-	BlfGeneration *generation;
+	const Writer *writer = state;
+	const BlfGeneration *generation = blf_find_generation(writer->meta, writer->generation);
 
-	if (max_pages == BLF_ALL_PAGES)
-		blf_meta_begin_change(index, meta);
-	else if (!blf_meta_try_to_begin_change(index, meta))
-		return;
-	generation = blf_find_generation(meta, id);
-	if (generation && generation->nlayers == number)
-		blf_meta_grow(index, meta, generation, max_pages);
-	blf_meta_end_change(index, meta);
-}
+	if (generation && generation->nlayers == number &&
+		(blf_unfinished_layer(writer->meta, generation)->pages > 0 ||
+		 has_earned_a_layer(writer->index, writer->meta, generation)))
+		blf_meta_grow(writer->index, writer->meta, writer->generation, number, writer->max_pages);
 
-/* am/README.md says why giving up on a retired generation loses nothing. */
-static void
-insert_batch(Relation index, BlfMeta *meta, uint32 id, Batch batch, BlockNumber max_pages)
-{
-	for (uint32 number = 0; batch.count > 0; number++)
-	{
-		const BlfGeneration *generation = blf_find_generation(meta, id);
-
-		if (generation && generation->nlayers == number)
-		{
-			if (blf_unfinished_layer(meta, generation)->pages > 0 ||
-				has_earned_a_layer(index, meta, generation))
-				grow(index, meta, id, number, max_pages);
-			generation = blf_find_generation(meta, id);
-		}
-		if (!generation)
-			return;
-
-		Assert(generation->nlayers > 0 && generation->nlayers >= number);
-		batch.may_overfill = generation->nlayers == number;
-		blf_sort(batch.hashes, batch.overflow, batch.count);
-		if (!change_layer(index, meta, generation, Min(number, generation->nlayers - 1), &batch))
-			return;
-		batch = (Batch){batch.overflow, batch.overflowed, batch.hashes};
-	}
+	blf_sort(batch->hashes, batch->overflow, batch->count);
+	generation = blf_find_generation(writer->meta, writer->generation);
+	return generation ? (int) generation->nlayers : BLF_RETIRED;
 }
 
 void
@@ -185,51 +142,41 @@ blf_insert_hash(Relation index, BlfMeta *meta, uint32 generation, uint64 hash)
 {
 	uint64 spare;
 
-	insert_batch(index, meta, generation, (Batch){&hash, 1, &spare}, PAGES_PER_ROW);
-}
-
-BlfLoader
-blf_start_loading(Relation index, uint32 generation, int memory_kb)
-{
-	const size_t room = 1024;
-	size_t bytes = Min((size_t) memory_kb * 1024 / 2, MaxAllocSize);
-
-	return (BlfLoader){.index = index,
-					   .generation = generation,
-					   .hashes = palloc(room * sizeof(uint64)),
-					   .room = room,
-					   .limit = Max(room, bytes / sizeof(uint64))};
+	blf_write_batch((BlfBatch){&hash, 1, &spare}, reach_layer, change_page,
+					&(Writer){index, meta, generation, PAGES_PER_ROW});
 }
 
 static void
 flush(BlfLoader *loader)
 {
-	uint64 *spare = palloc(loader->count * sizeof(uint64));
+	uint64 *spare = palloc(loader->hashes.count * sizeof(uint64));
 	BlfMeta meta;
 
 	blf_meta_read(loader->index, &meta);
-	insert_batch(loader->index, &meta, loader->generation,
-				 (Batch){loader->hashes, loader->count, spare}, BLF_ALL_PAGES);
-	loader->count = 0;
+	blf_write_batch((BlfBatch){loader->hashes.items, loader->hashes.count, spare}, reach_layer,
+					change_page,
+					&(Writer){loader->index, &meta, loader->generation, BLF_ALL_PAGES});
+	loader->hashes.count = 0;
 	pfree(spare);
+}
+
+BlfLoader
+blf_start_loading(Relation index, uint32 generation, int memory_kb)
+{
+	return (BlfLoader){index, generation, blf_make_hash_list(blf_batch_limit(memory_kb))};
 }
 
 void
 blf_load_hash(BlfLoader *loader, uint64 hash)
 {
-	if (loader->count == loader->limit)
+	if (loader->hashes.count == loader->hashes.limit)
 		flush(loader);
-	else if (loader->count == loader->room)
-	{
-		loader->room = Min(2 * loader->room, loader->limit);
-		loader->hashes = repalloc(loader->hashes, loader->room * sizeof(uint64));
-	}
-	loader->hashes[loader->count++] = hash;
+	blf_append_hash(&loader->hashes, hash);
 }
 
 void
 blf_finish_loading(BlfLoader *loader)
 {
 	flush(loader);
-	pfree(loader->hashes);
+	pfree(loader->hashes.items);
 }

@@ -9,13 +9,12 @@
 #include "utils/rel.h"
 
 #include "index/filter/am.h"
-#include "index/index.h"
 
-BlfIndexKeys *
-blf_index_keys(Relation index)
+BlfFilterIndexKeys *
+blf_filter_index_keys(Relation index)
 {
 	TupleDesc columns = RelationGetDescr(index);
-	BlfIndexKeys *keys = palloc(sizeof(BlfIndexKeys));
+	BlfFilterIndexKeys *keys = palloc(sizeof(BlfFilterIndexKeys));
 
 	keys->ncolumns = columns->natts;
 	for (int i = 0; i < keys->ncolumns; i++)
@@ -36,7 +35,8 @@ blf_index_keys(Relation index)
 }
 
 bool
-blf_hash_index_key(BlfIndexKeys *keys, const Datum *values, const bool *isnull, uint64 *hash)
+blf_filter_index_hash(BlfFilterIndexKeys *keys, const Datum *values, const bool *isnull,
+					  uint64 *hash)
 {
 	MemoryContext outer;
 

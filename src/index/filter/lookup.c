@@ -13,9 +13,9 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "index/filter/filter.h"
 #include "index/filter/am.h"
-#include "keys/reader.h"
+#include "index/filter/filter.h"
+#include "keys/operators.h"
 #include "keys/scalar.h"
 
 /* Longer values are not looked for, so that no copy of a key can be too large to allocate. */
@@ -34,36 +34,14 @@ type_compared_as(Oid type)
 	return type == VARCHAROID ? TEXTOID : type == CIDROID ? INETOID : type;
 }
 
-/* The built-in = between two such types compares just what is hashed. */
-static bool
-are_hashed_alike(Oid a, Oid b)
-{
-	switch (a)
-	{
-		case INT2OID:
-		case INT4OID:
-		case INT8OID:
-			return b == INT2OID || b == INT4OID || b == INT8OID;
-		case TEXTOID:
-		case NAMEOID:
-			return b == TEXTOID || b == NAMEOID;
-		default:
-			return a == b;
-	}
-}
-
 bool
-blf_equality_fits_column(Relation index, int column, Oid operator, Oid collation)
+blf_equality_fits_column(Relation index, int column, Oid opno, Oid collation)
 {
 	Oid stored = getBaseType(TupleDescAttr(RelationGetDescr(index), column)->atttypid);
-	Oid left;
-	Oid right;
+	BlfOperator equality = blf_examine_operator(opno, collation);
 
-	if (operator>= FirstGenbkiObjectId || strcmp(get_opname(operator), "=") != 0)
-		return false;
-	op_input_types(operator, & left, &right);
-	return left == type_compared_as(stored) && left != RECORDOID && are_hashed_alike(left, right) &&
-		   (!OidIsValid(collation) || get_collation_isdeterministic(collation));
+	return equality.agrees_with_keys && equality.is_built_in &&
+		   equality.left_type == type_compared_as(stored);
 }
 
 BlfLookup *

@@ -13,11 +13,7 @@
 #include "core/sizing.h"
 #include "index/filter/am.h"
 #include "index/filter/meta.h"
-#include "index/index.h"
 #include "relation/relation.h"
-
-/* Release 1.0.0 would skip a ring, so an index with one has a version that it refuses. */
-#define VERSION_WITHOUT_RING 1
 
 static const BlfMetaFormat format = {0xB100F117, 2, sizeof(BlfMeta), offsetof(BlfMeta, checksum)};
 
@@ -71,12 +67,8 @@ blf_meta_is_readable(Relation index)
 static void
 write_meta(Relation index, ForkNumber fork, BlfMeta *meta)
 {
-	BlfMetaFormat written = format;
-
-	if (meta->ring_pages == 0)
-		written.version = VERSION_WITHOUT_RING;
 	meta->notes.checksum = checksum_of_notes(&meta->notes);
-	blf_write_metapage(index, fork, &written, meta);
+	blf_write_metapage(index, fork, &format, meta);
 }
 
 void
@@ -84,15 +76,6 @@ blf_meta_begin_change(Relation index, BlfMeta *meta)
 {
 	blf_lock_layout(index);
 	blf_meta_read(index, meta);
-}
-
-bool
-blf_meta_try_to_begin_change(Relation index, BlfMeta *meta)
-{
-	if (!blf_try_to_lock_layout(index))
-		return false;
-	blf_meta_read(index, meta);
-	return true;
 }
 
 void
@@ -104,42 +87,16 @@ blf_meta_end_change(Relation index, BlfMeta *meta)
 	blf_unlock_layout(index);
 }
 
-/* The end of the claimed pages if they overlap the wanted ones, and otherwise "first". */
-static uint64
-skip_claim(uint64 first, uint64 count, uint64 first_claimed, uint64 claimed)
-{
-	uint64 end = first_claimed + claimed;
-
-	return first_claimed < first + count && first < end ? end : first;
-}
-
-static uint64
-skip_generation(uint64 first, uint64 count, const BlfGeneration *generation,
-				const BlfUnfinishedLayer *unfinished)
+/* Returns how many claims it has added. */
+static size_t
+list_claims(BlfExtent *claims, const BlfGeneration *generation,
+			const BlfUnfinishedLayer *unfinished)
 {
 	for (uint32 i = 0; i < generation->nlayers; i++)
-	{
-		const BlfIndexLayer *layer = &generation->layers[i];
-
-		first = skip_claim(first, count, layer->first_page, blf_index_runs(layer).count);
-	}
-	return skip_claim(first, count, unfinished->first_page, unfinished->pages);
-}
-
-/* The first gap that is large enough, which may reach past the end of the file. */
-static uint64
-find_free_pages(const BlfMeta *meta, uint64 count)
-{
-	uint64 first = BLF_METAPAGE + 1 + meta->ring_pages;
-	uint64 tried;
-
-	do
-	{
-		tried = first;
-		first = skip_generation(first, count, &meta->live, &meta->notes.live);
-		first = skip_generation(first, count, &meta->next, &meta->notes.next);
-	} while (first != tried);
-	return first;
+		claims[i] = (BlfExtent){generation->layers[i].first_page,
+								blf_index_runs(&generation->layers[i]).count};
+	claims[generation->nlayers] = (BlfExtent){unfinished->first_page, unfinished->pages};
+	return generation->nlayers + 1;
 }
 
 static BlfIndexLayer
@@ -158,8 +115,13 @@ plan_next_layer(const BlfMeta *meta, const BlfGeneration *generation)
 static BlfUnfinishedLayer
 set_pages_aside(Relation index, const BlfMeta *meta, uint32 number, uint64 count)
 {
-	uint64 first = find_free_pages(meta, count);
+	BlfExtent claims[1 + 2 * (BLF_MAX_INDEX_LAYERS + 1)] = {{BLF_METAPAGE + 1, meta->ring_pages}};
+	size_t nclaims = 1;
+	uint64 first;
 
+	nclaims += list_claims(claims + nclaims, &meta->live, &meta->notes.live);
+	nclaims += list_claims(claims + nclaims, &meta->next, &meta->notes.next);
+	first = blf_find_free_pages(claims, nclaims, count);
 	if (number == BLF_MAX_INDEX_LAYERS || first + count > MaxBlockNumber)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("index \"%s\" would be too large", RelationGetRelationName(index)),
@@ -206,9 +168,19 @@ grow(Relation index, ForkNumber fork, BlfMeta *meta, BlfGeneration *generation,
 }
 
 void
-blf_meta_grow(Relation index, BlfMeta *meta, BlfGeneration *generation, BlockNumber max_pages)
+blf_meta_grow(Relation index, BlfMeta *meta, uint32 id, uint32 layer, BlockNumber max_pages)
 {
-	grow(index, MAIN_FORKNUM, meta, generation, max_pages);
+	BlfGeneration *generation;
+
+	if (max_pages == BLF_ALL_PAGES)
+		blf_lock_layout(index);
+	else if (!blf_try_to_lock_layout(index))
+		return;
+	blf_meta_read(index, meta);
+	generation = blf_find_generation(meta, id);
+	if (generation && generation->nlayers == layer)
+		grow(index, MAIN_FORKNUM, meta, generation, max_pages);
+	blf_meta_end_change(index, meta);
 }
 
 static void

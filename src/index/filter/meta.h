@@ -2,7 +2,7 @@
  * meta.h
  *	  The metapage of a filter index, and the pages that it lays out.
  *
- * am/README.md explains layers and generations.  Pages that no layer claims are free.
+ * index/README.md explains layers and generations.  Pages that no layer claims are free.
  */
 #ifndef BLF_INDEX_FILTER_META_H
 #define BLF_INDEX_FILTER_META_H
@@ -46,8 +46,8 @@ typedef struct BlfUnfinishedLayer
 } BlfUnfinishedLayer;
 
 /*
- * What is safe to forget.  Release 1.0.0 doesn't know of this part and clears it,
- * so connections that still have that module loaded can work beside ours.
+ * What is safe to forget, and is forgotten unless it passes its own checksum.  An index
+ * that release 1.0.0 wrote has zeros here.
  */
 typedef struct BlfMetaNotes
 {
@@ -114,7 +114,6 @@ extern bool blf_meta_is_readable(Relation index);
 
 /* Lets one backend at a time change the layout.  It is held briefly, not until commit. */
 extern void blf_meta_begin_change(Relation index, BlfMeta *meta);
-extern bool blf_meta_try_to_begin_change(Relation index, BlfMeta *meta);
 extern void blf_meta_end_change(Relation index, BlfMeta *meta);
 
 /* Makes a fork's first pages.  The caller has set the options, horizon and key type. */
@@ -129,10 +128,10 @@ extern void blf_meta_start_next(Relation index, BlfMeta *meta, uint64 keys, doub
 extern void blf_meta_drop_next(BlfMeta *meta);
 
 /*
- * Within a change: writes up to so many pages of the generation's next layer, and
- * adds the layer if those were its last.
+ * If the generation lacks this layer, writes up to so many of its pages, and adds the layer
+ * if those were its last.  A writer of only a few leaves that to whoever is at it.
  */
-extern void blf_meta_grow(Relation index, BlfMeta *meta, BlfGeneration *generation,
+extern void blf_meta_grow(Relation index, BlfMeta *meta, uint32 id, uint32 layer,
 						  BlockNumber max_pages);
 
 /*

@@ -13,8 +13,7 @@
 #include "base/host.h"
 #include "core/cells.h"
 #include "core/kinds.h"
-#include "index/filter/part.h"
-#include "index/index.h"
+#include "index/filter/filter.h"
 
 /* Pages fill within a few percent of each other, so this many tell a layer's fill well. */
 #define SAMPLE_PAGES 256

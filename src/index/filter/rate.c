@@ -61,14 +61,15 @@ default_rate(Relation index, Oid highest)
 bool
 blf_rate_is_given(Relation index)
 {
-	return index->rd_options && !isnan(((const BlfIndexOptions *) index->rd_options)->error_rate);
+	return index->rd_options &&
+		   !isnan(((const BlfFilterIndexOptions *) index->rd_options)->error_rate);
 }
 
 double
 blf_choose_rate(Relation index)
 {
 	if (blf_rate_is_given(index))
-		return ((const BlfIndexOptions *) index->rd_options)->error_rate;
+		return ((const BlfFilterIndexOptions *) index->rd_options)->error_rate;
 	return default_rate(index, OID_MAX);
 }
 

@@ -13,7 +13,6 @@
 
 #include "core/hash.h"
 #include "index/filter/am.h"
-#include "index/index.h"
 #include "index/page.h"
 
 #define HEAD_PAGE (BLF_METAPAGE + 1)

@@ -10,8 +10,8 @@
 #include "utils/rel.h"
 
 #include "core/hash.h"
-#include "index/filter/filter.h"
 #include "index/filter/am.h"
+#include "index/filter/filter.h"
 
 /*
  * A follower keeps added hashes beside its copy.  It gets a new copy once they take

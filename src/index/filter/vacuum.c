@@ -1,6 +1,6 @@
 /*
  * vacuum.c
- *	  What VACUUM does to a filter index.  am/README.md says why no key is lost.
+ *	  What VACUUM does to a filter index.  index/README.md says why no key is lost.
  */
 #include "postgres.h"
 
@@ -8,14 +8,13 @@
 
 #include "core/estimate.h"
 #include "index/filter/am.h"
-#include "index/filter/part.h"
-#include "index/index.h"
+#include "index/filter/filter.h"
 
 #define SAMPLE_PAGES 4096
 
 typedef struct Rebuild
 {
-	BlfIndexKeys *keys;
+	BlfFilterIndexKeys *keys;
 	BlfLoader loader;
 } Rebuild;
 
@@ -28,8 +27,7 @@ record_dead_rows(void *argument)
 
 	if (!blf_meta_is_readable(rows->index))
 		return;
-	dead = blf_count_dead_rows(rows->index, 0, InvalidBlockNumber, SAMPLE_PAGES, rows->is_dead,
-							   rows->state);
+	dead = blf_count_dead_rows(rows, 0, InvalidBlockNumber, SAMPLE_PAGES);
 	blf_meta_begin_change(rows->index, &meta);
 	meta.dead_rows += (uint64) dead;
 	blf_meta_end_change(rows->index, &meta);
@@ -48,14 +46,14 @@ load_row(Relation index, ItemPointer row, Datum *values, bool *isnull, bool aliv
 	Rebuild *rebuild = state;
 	uint64 hash;
 
-	if (blf_hash_index_key(rebuild->keys, values, isnull, &hash))
+	if (blf_filter_index_hash(rebuild->keys, values, isnull, &hash))
 		blf_load_hash(&rebuild->loader, hash);
 }
 
 static void
 rebuild(Relation index, double expected_keys, double error_rate)
 {
-	Rebuild state = {.keys = blf_index_keys(index)};
+	Rebuild state = {.keys = blf_filter_index_keys(index)};
 	FullTransactionId horizon;
 	BlfMeta meta;
 
@@ -142,5 +140,5 @@ record_failure(void *vacuum)
 IndexBulkDeleteResult *
 blf_filter_index_vacuum_cleanup(IndexVacuumInfo *info, IndexBulkDeleteResult *stats)
 {
-	return blf_finish_vacuum(info, stats, &(BlfRebuildMethods){rebuild_if_stale, record_failure});
+	return blf_finish_vacuum(info, stats, rebuild_if_stale, record_failure);
 }

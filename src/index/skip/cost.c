@@ -18,7 +18,6 @@
 #include "utils/spccache.h"
 
 #include "base/compat.h"
-#include "index/skip/directory.h"
 #include "index/skip/skip.h"
 
 /* Of the ranges that lack a key, about this share test true. */

@@ -45,13 +45,15 @@ checksum_of(const BlfSegment *segment)
 	return blf_hash_bytes(segment, offsetof(BlfSegment, checksum), 0);
 }
 
-/* The entries must all be on one page.  Returns false if one is damaged. */
+/* The entries must all be on one page.  One that is damaged is an error only if it is "required".
+ */
 static bool
-try_to_read_entries(Relation index, const BlfSkipMeta *meta, uint32 first, uint32 count,
-					BlfSegment *into)
+read_entries(Relation index, const BlfSkipMeta *meta, uint32 first, uint32 count, BlfSegment *into,
+			 bool required)
 {
 	Buffer buffer = ReadBuffer(index, page_of_segment(meta, first));
 	const BlfDirectoryPage *page = (BlfDirectoryPage *) PageGetContents(BufferGetPage(buffer));
+	bool is_sound = true;
 
 	Assert(first % BLF_SEGMENTS_PER_PAGE + count <= BLF_SEGMENTS_PER_PAGE);
 	LockBuffer(buffer, BUFFER_LOCK_SHARE);
@@ -59,18 +61,10 @@ try_to_read_entries(Relation index, const BlfSkipMeta *meta, uint32 first, uint3
 	UnlockReleaseBuffer(buffer);
 
 	for (uint32 i = 0; i < count; i++)
-	{
-		if (into[i].number != first + i || into[i].checksum != checksum_of(&into[i]))
-			return false;
-	}
-	return true;
-}
-
-static void
-read_entries(Relation index, const BlfSkipMeta *meta, uint32 first, uint32 count, BlfSegment *into)
-{
-	if (!try_to_read_entries(index, meta, first, count, into))
+		is_sound &= into[i].number == first + i && into[i].checksum == checksum_of(&into[i]);
+	if (required && !is_sound)
 		blf_report_damaged_page(index, page_of_segment(meta, first));
+	return is_sound;
 }
 
 bool
@@ -81,8 +75,9 @@ blf_directory_is_readable(Relation index)
 	bool is_readable = blf_read_metapage(index, &format, &meta, false);
 
 	for (uint32 first = 0; is_readable && first < meta.nsegments; first += BLF_SEGMENTS_PER_PAGE)
-		is_readable = try_to_read_entries(
-			index, &meta, first, Min(meta.nsegments - first, BLF_SEGMENTS_PER_PAGE), entries);
+		is_readable =
+			read_entries(index, &meta, first, Min(meta.nsegments - first, BLF_SEGMENTS_PER_PAGE),
+						 entries, false);
 	return is_readable;
 }
 
@@ -93,7 +88,7 @@ blf_read_segment(Relation index, uint32 number, BlfSegment *segment)
 
 	blf_skip_read_meta(index, &meta);
 	if (number < meta.nsegments)
-		read_entries(index, &meta, number, 1, segment);
+		read_entries(index, &meta, number, 1, segment, true);
 	return number < meta.nsegments;
 }
 
@@ -114,7 +109,7 @@ blf_next_segment(BlfDirectoryScan *scan)
 		return NULL;
 	if (scan->position % BLF_SEGMENTS_PER_PAGE == 0)
 		read_entries(scan->index, &scan->meta, scan->position, Min(left, BLF_SEGMENTS_PER_PAGE),
-					 scan->page);
+					 scan->page, true);
 	return &scan->page[scan->position++ % BLF_SEGMENTS_PER_PAGE];
 }
 
@@ -129,30 +124,20 @@ write_entry(Relation index, const BlfSkipMeta *meta, BlfSegment *segment)
 
 	Assert(segment->number <= meta->nsegments && segment->live.id != 0);
 	if (count > 0)
-		read_entries(index, meta, first, count, page.entries);
+		read_entries(index, meta, first, count, page.entries, true);
 	segment->checksum = checksum_of(segment);
 	page.entries[slot] = *segment;
 	blf_write_page(index, MAIN_FORKNUM, page_of_segment(meta, first), &page,
 				   offsetof(BlfDirectoryPage, entries) + Max(count, slot + 1) * sizeof(BlfSegment));
 }
 
-static int
-compare_extents(const void *a, const void *b)
-{
-	BlockNumber left = ((const BlfExtent *) a)->first_page;
-	BlockNumber right = ((const BlfExtent *) b)->first_page;
-
-	return (left > right) - (left < right);
-}
-
-/* The first gap that is large enough, which may reach past the end of the file. */
 static BlockNumber
 find_free_pages(Relation index, BlockNumber count)
 {
 	BlfDirectoryScan scan;
 	BlfExtent *claims;
 	size_t nclaims = 0;
-	uint64 first = BLF_METAPAGE + 1;
+	uint64 first;
 
 	blf_start_directory_scan(&scan, index);
 	claims =
@@ -168,9 +153,7 @@ find_free_pages(Relation index, BlockNumber count)
 			claims[nclaims++] = segment->next.layers[i];
 	}
 
-	qsort(claims, nclaims, sizeof(BlfExtent), compare_extents);
-	for (size_t i = 0; i < nclaims && claims[i].first_page < first + count; i++)
-		first = (uint64) claims[i].first_page + claims[i].pages;
+	first = blf_find_free_pages(claims, nclaims, count);
 	pfree(claims);
 
 	if (first + count > MaxBlockNumber)
@@ -224,7 +207,7 @@ blf_begin_segment_change(Relation index, uint32 number, BlfSegment *segment)
 		CHECK_FOR_INTERRUPTS();
 		append_segment(index, &meta);
 	}
-	read_entries(index, &meta, number, 1, segment);
+	read_entries(index, &meta, number, 1, segment, true);
 }
 
 void

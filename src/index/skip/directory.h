@@ -3,7 +3,7 @@
  *	  The metapage of a skip index, and its directory of segments.
  *
  * The table is cut into segments of 512 ranges of pages.  Each segment has a filter of
- * its own, in layers and generations as am/README.md describes.  Pages that neither the
+ * its own, in layers and generations as index/README.md describes.  Pages that neither the
  * directory nor a layer claims are free.
  */
 #ifndef BLF_INDEX_SKIP_DIRECTORY_H
@@ -40,12 +40,6 @@ typedef struct BlfSkipMeta
 	BlockNumber extents[BLF_DIRECTORY_EXTENTS];
 	uint64 checksum;
 } BlfSkipMeta;
-
-typedef struct BlfExtent
-{
-	BlockNumber first_page;
-	BlockNumber pages;
-} BlfExtent;
 
 /* It gets its first layer with its first pair. */
 typedef struct BlfSkipGeneration

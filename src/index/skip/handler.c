@@ -9,14 +9,12 @@
 
 #include "access/heapam.h"
 #include "access/reloptions.h"
-#include "commands/vacuum.h"
 #include "miscadmin.h"
 #include "storage/predicate.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "base/function.h"
-#include "index/index.h"
 #include "index/skip/skip.h"
 
 IndexBuildResult *
@@ -33,15 +31,12 @@ blf_skip_build(Relation table, Relation index, IndexInfo *info)
 	if (RelationGetNumberOfBlocks(index) != 0)
 		elog(ERROR, "index \"%s\" already contains data", RelationGetRelationName(index));
 	blf_skip_create(index, MAIN_FORKNUM);
-	loader->built = blf_start_noting_rows(table, index, info);
 
 	/* A segment is sized when the scan leaves it, so the scan must start at the first page. */
-	blf_report_build_phase(BLF_PHASE_SCAN);
-	result->heap_tuples =
-		table_index_build_scan(table, index, info, false, true, blf_skip_load_row, loader, NULL);
+	result->heap_tuples = blf_scan_to_build(table, index, info, true, blf_skip_load_row, loader);
 	blf_skip_flush(loader);
 	result->index_tuples = loader->rows;
-	MemoryContextDelete(loader->scratch);
+	MemoryContextDelete(loader->keys->scratch);
 	return result;
 }
 
@@ -107,17 +102,12 @@ validate(Oid opclass)
 
 BLF_FUNCTION(blf_skip_handler)
 {
-	IndexAmRoutine *routine = makeNode(IndexAmRoutine);
+	IndexAmRoutine *routine = blf_make_index_routine();
 
 	routine->amstrategies = BLF_SKIP_OVERLAPS;
-	routine->amcanmulticol = true;
 	routine->amoptionalkey = true;
-	routine->amusemaintenanceworkmem = true;
-	routine->amparallelvacuumoptions = VACUUM_OPTION_NO_PARALLEL;
-
 	routine->ambuild = blf_skip_build;
 	routine->ambuildempty = build_empty;
-	routine->ambuildphasename = blf_build_phase_name;
 	routine->aminsert = insert;
 	routine->ambulkdelete = blf_skip_bulk_delete;
 	routine->amvacuumcleanup = blf_skip_vacuum_cleanup;

@@ -1,8 +1,6 @@
 /*
  * insert.c
  *	  Recording pairs of a key and a range in a skip index.
- *
- * A writer locks one page at a time, and only while it changes that page.
  */
 #include "postgres.h"
 
@@ -10,12 +8,9 @@
 
 #include "lib/qunique.h"
 #include "miscadmin.h"
-#include "utils/memutils.h"
 #include "utils/rel.h"
 
 #include "core/tally.h"
-#include "index/index.h"
-#include "index/page.h"
 #include "index/skip/skip.h"
 
 /*
@@ -40,15 +35,12 @@
 /* Past this, a few pairs more would count as many. */
 #define MAX_COUNTED_FILL 0.5
 
-/* Sorted pairs, and room for as many that overflow into the next layer. */
-typedef struct Batch
+typedef struct Writer
 {
-	uint64 *pairs;
-	size_t count;
-	uint64 *overflow;
-	size_t overflowed;
-	bool may_overfill;
-} Batch;
+	const BlfSkipLoader *loader;
+	BlfSegment *segment;
+	uint32 generation;
+} Writer;
 
 static BlockNumber
 clamp_pages(double pages)
@@ -158,15 +150,33 @@ grow(const BlfSkipLoader *loader, BlfSegment *segment, uint32 id, uint32 number,
 	return is_ours;
 }
 
-/* Takes pairs that all fall on this page, which is locked. */
-static void
-change_page(Relation index, Buffer buffer, const uint64 *pairs, size_t count, Batch *batch)
+static int
+change_page(void *state, uint32 number, BlfBatch *batch, size_t start)
 {
-	BlfRunHead *head = blf_run_head(BufferGetPage(buffer));
-	uint8 *table = blf_run_cells(BufferGetPage(buffer));
-	const BlfRunHead before = *head;
+	const Writer *writer = state;
+	Relation index = writer->loader->index;
+	const BlfSkipGeneration *generation =
+		blf_find_skip_generation(writer->segment, writer->generation);
+	const BlfExtent *layer = &generation->layers[number];
+	const uint64 *pairs = batch->hashes + start;
+	uint32 run = blf_run_of_key(layer, pairs[0]);
+	size_t count = 1;
+	Buffer buffer;
+	BlfRunHead *head;
+	BlfRunHead before;
+	uint8 *table;
 	BlfChanges changes;
 
+	while (start + count < batch->count && blf_run_of_key(layer, pairs[count]) == run)
+		count++;
+	buffer =
+		blf_lock_skip_page(index, writer->segment, generation, number, run, BUFFER_LOCK_EXCLUSIVE);
+	if (!BufferIsValid(buffer))
+		return BLF_RETIRED;
+
+	table = blf_run_cells(BufferGetPage(buffer));
+	head = blf_run_head(BufferGetPage(buffer));
+	before = *head;
 	blf_start_changes(&changes, BLF_SKIP_RUN_BYTES, 1);
 	START_CRIT_SECTION();
 	for (size_t i = 0; i < count; i++)
@@ -192,61 +202,34 @@ change_page(Relation index, Buffer buffer, const uint64 *pairs, size_t count, Ba
 	if (head->used != before.used || head->closed != before.closed)
 		blf_log_run(index, buffer, &changes);
 	END_CRIT_SECTION();
+	UnlockReleaseBuffer(buffer);
+	return (int) count;
 }
 
-/* Returns false if the generation has been retired. */
-static bool
-change_layer(Relation index, BlfSegment *segment, const BlfSkipGeneration *generation,
-			 uint32 number, Batch *batch)
+static int
+reach_layer(void *state, uint32 number, BlfBatch *batch)
 {
-	const BlfExtent *layer = &generation->layers[number];
+	const Writer *writer = state;
+	const BlfSkipLoader *loader = writer->loader;
+	const BlfSkipGeneration *generation =
+		blf_find_skip_generation(writer->segment, writer->generation);
 
-	for (size_t start = 0, end = 1; start < batch->count; start = end++)
-	{
-		uint32 run = blf_run_of_key(layer, batch->pairs[start]);
-		Buffer buffer;
+	/* Repeated keys fill pages unevenly, which is not worth a second layer in a build. */
+	if (generation && generation->nlayers == number &&
+		has_earned_a_layer(loader->index, writer->segment, generation, batch->count))
+		batch->may_overfill =
+			grow(loader, writer->segment, writer->generation, number, batch->count) &&
+			loader->sizes_exactly;
+	batch->may_overfill |= number == BLF_MAX_SKIP_LAYERS - 1;
 
-		CHECK_FOR_INTERRUPTS();
-		while (end < batch->count && blf_run_of_key(layer, batch->pairs[end]) == run)
-			end++;
-		buffer = blf_lock_skip_page(index, segment, generation, number, run, BUFFER_LOCK_EXCLUSIVE);
-		if (!BufferIsValid(buffer))
-			return false;
-		change_page(index, buffer, batch->pairs + start, end - start, batch);
-		UnlockReleaseBuffer(buffer);
-	}
-	return true;
-}
-
-/* am/README.md says why giving up on a retired generation loses nothing. */
-static void
-write_generation(const BlfSkipLoader *loader, BlfSegment *segment, uint32 id, uint64 *spare)
-{
-	Batch batch = {loader->pairs, loader->count, spare};
-
-	for (uint32 number = 0; batch.count > 0; number++)
-	{
-		const BlfSkipGeneration *generation = blf_find_skip_generation(segment, id);
-
-		/* Repeated keys fill pages unevenly, which is not worth a second layer in a build. */
-		if (generation && generation->nlayers == number &&
-			has_earned_a_layer(loader->index, segment, generation, batch.count))
-			batch.may_overfill =
-				grow(loader, segment, id, number, batch.count) && loader->sizes_exactly;
-		batch.may_overfill |= number == BLF_MAX_SKIP_LAYERS - 1;
-
-		generation = blf_find_skip_generation(segment, id);
-		if (!generation)
-			return;
-		Assert(generation->nlayers > 0 && generation->nlayers >= number);
-		batch.may_overfill |= generation->nlayers == number;
-		if (!change_layer(loader->index, segment, generation, Min(number, generation->nlayers - 1),
-						  &batch))
-			return;
-
-		/* Overflowing pairs keep their order, and never overtake those still to be read. */
-		batch = (Batch){spare, batch.overflowed, spare};
-	}
+	/*
+	 * Overflowing pairs keep their order, and never overtake those still to be read.  So
+	 * they need no second array, and the loader's stays whole for another generation.
+	 */
+	if (number > 0)
+		batch->overflow = batch->hashes;
+	generation = blf_find_skip_generation(writer->segment, writer->generation);
+	return generation ? (int) generation->nlayers : BLF_RETIRED;
 }
 
 static int
@@ -258,15 +241,16 @@ compare_pairs(const void *a, const void *b)
 void
 blf_skip_flush(BlfSkipLoader *loader)
 {
+	BlfHashList *pairs = &loader->pairs;
+	BlfBatch batch = {pairs->items};
 	BlfSegment segment;
-	uint64 *spare;
 	uint32 next;
 
-	if (loader->count == 0)
+	if (pairs->count == 0)
 		return;
-	spare = palloc(loader->count * sizeof(uint64));
-	blf_sort(loader->pairs, spare, loader->count);
-	loader->count = qunique(loader->pairs, loader->count, sizeof(uint64), compare_pairs);
+	batch.overflow = palloc(pairs->count * sizeof(uint64));
+	blf_sort(pairs->items, batch.overflow, pairs->count);
+	batch.count = qunique(pairs->items, pairs->count, sizeof(uint64), compare_pairs);
 
 	/* The rows are in the heap by now, so a rebuild that we don't see here will find them. */
 	if (!blf_read_segment(loader->index, loader->segment, &segment))
@@ -276,12 +260,13 @@ blf_skip_flush(BlfSkipLoader *loader)
 	}
 	next = loader->generation != 0 ? loader->generation : segment.next.id;
 	if (loader->generation == 0)
-		write_generation(loader, &segment, segment.live.id, spare);
+		blf_write_batch(batch, reach_layer, change_page,
+						&(Writer){loader, &segment, segment.live.id});
 	if (next != 0)
-		write_generation(loader, &segment, next, spare);
+		blf_write_batch(batch, reach_layer, change_page, &(Writer){loader, &segment, next});
 
-	loader->count = 0;
-	pfree(spare);
+	pairs->count = 0;
+	pfree(batch.overflow);
 }
 
 static void
@@ -289,14 +274,9 @@ take_hash(uint64 hash, void *state)
 {
 	BlfSkipLoader *loader = state;
 
-	if (loader->count == loader->limit)
+	if (loader->pairs.count == loader->pairs.limit)
 		blf_skip_flush(loader);
-	else if (loader->count == loader->room)
-	{
-		loader->room = Min(2 * loader->room, loader->limit);
-		loader->pairs = repalloc(loader->pairs, loader->room * sizeof(uint64));
-	}
-	loader->pairs[loader->count++] = blf_pair(hash, loader->range);
+	blf_append_hash(&loader->pairs, blf_pair(hash, loader->range));
 }
 
 void
@@ -305,33 +285,23 @@ blf_skip_load_row(Relation index, ItemPointer row, Datum *values, bool *isnull, 
 {
 	BlfSkipLoader *loader = state;
 	BlockNumber page = ItemPointerGetBlockNumber(row);
-	MemoryContext outer = MemoryContextSwitchTo(loader->scratch);
 
 	if (page / BLF_SEGMENT_PAGES != loader->segment)
 		blf_skip_flush(loader);
 	loader->segment = page / BLF_SEGMENT_PAGES;
 	loader->range = blf_range_of_page(page);
 	loader->rows++;
-	blf_note_built_row(loader->built, row);
-	blf_skip_hash_row(index, loader->hashers, values, isnull, take_hash, loader);
-	MemoryContextSwitchTo(outer);
-	MemoryContextReset(loader->scratch);
+	blf_skip_hash_row(loader->keys, values, isnull, take_hash, loader);
 }
 
 BlfSkipLoader *
 blf_make_skip_loader(Relation index, bool sizes_exactly, int memory_kb)
 {
-	const size_t room = 64;
-	size_t bytes = Min((size_t) memory_kb * 1024 / 2, MaxAllocSize);
 	BlfSkipLoader *loader = palloc(sizeof(BlfSkipLoader));
 
 	*loader = (BlfSkipLoader){.index = index,
-							  .hashers = blf_skip_hashers(index),
+							  .keys = blf_skip_keys(index),
 							  .sizes_exactly = sizes_exactly,
-							  .pairs = palloc(room * sizeof(uint64)),
-							  .room = room,
-							  .limit = Max(room, bytes / sizeof(uint64))};
-	loader->scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "bloomskip keys", ALLOCSET_DEFAULT_SIZES);
+							  .pairs = blf_make_hash_list(blf_batch_limit(memory_kb))};
 	return loader;
 }

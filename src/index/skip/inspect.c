@@ -6,13 +6,10 @@
 
 #include "access/table.h"
 #include "miscadmin.h"
-#include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
 #include "core/kinds.h"
-#include "index/index.h"
-#include "index/skip/keys.h"
 #include "index/skip/skip.h"
 
 /* A larger index is described from a sample of its segments. */
@@ -87,8 +84,7 @@ take_census(BlfShared *shared, BlfCensus *census)
 typedef struct Check
 {
 	Relation index;
-	BlfSkipHasher *hashers;
-	MemoryContext scratch;
+	BlfSkipKeys *keys;
 	BlfSegment segment; /* of the latest row */
 	bool has_segment;
 	uint32 range;
@@ -112,34 +108,29 @@ check_row(Relation index, ItemPointer row, Datum *values, bool *isnull, bool ali
 {
 	Check *check = state;
 	BlockNumber page = ItemPointerGetBlockNumber(row);
-	MemoryContext outer = MemoryContextSwitchTo(check->scratch);
 
 	if (!check->has_segment || check->segment.number != page / BLF_SEGMENT_PAGES)
 		check->has_segment = blf_read_segment(index, page / BLF_SEGMENT_PAGES, &check->segment);
 	check->range = blf_range_of_page(page);
 	check->row_is_missed = false;
-	blf_skip_hash_row(index, check->hashers, values, isnull, check_key, check);
+	blf_skip_hash_row(check->keys, values, isnull, check_key, check);
 	check->missed += check->row_is_missed;
-	MemoryContextSwitchTo(outer);
-	MemoryContextReset(check->scratch);
 }
 
 static int64
 count_missed(BlfShared *shared)
 {
 	BlfOpenIndex *index = (BlfOpenIndex *) shared;
-	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "bloomskip keys", ALLOCSET_DEFAULT_SIZES);
 	int64 missed = 0;
 
 	for (int i = 0; i < index->nparts; i++)
 	{
-		Check check = {index->parts[i], blf_skip_hashers(index->parts[i]), scratch};
+		Check check = {index->parts[i], blf_skip_keys(index->parts[i])};
 
 		blf_scan_to_verify(check.index, check_row, &check);
 		missed += check.missed;
+		MemoryContextDelete(check.keys->scratch);
 	}
-	MemoryContextDelete(scratch);
 	return missed;
 }
 

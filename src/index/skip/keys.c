@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "access/transam.h"
 #include "catalog/pg_operator.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
@@ -12,13 +11,14 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/typcache.h"
 
 #include "base/base.h"
 #include "core/hash.h"
-#include "index/index.h"
-#include "index/skip/keys.h"
+#include "index/skip/skip.h"
+#include "keys/operators.h"
 
 /* Asking for the operator too makes the cache leave out a function that disagrees with it. */
 static Oid
@@ -54,12 +54,6 @@ operator_of(Relation index, AttrNumber column, Oid argument, StrategyNumber stra
 							   argument, (int16) strategy);
 }
 
-static bool
-is_built_in(Oid opno)
-{
-	return opno < FirstGenbkiObjectId;
-}
-
 static void
 init_column_hasher(BlfSkipHasher *hasher, Relation index, AttrNumber column)
 {
@@ -79,8 +73,13 @@ init_column_hasher(BlfSkipHasher *hasher, Relation index, AttrNumber column)
 		hasher->type = getBaseType(type);
 		function = function_of_type(type);
 	}
-	else if (OidIsValid(equals) && get_op_hash_functions(equals, NULL, &function))
-		hasher->type = is_built_in(equals) ? own : InvalidOid;
+	else if (OidIsValid(equals))
+	{
+		BlfOperator equality = blf_examine_operator(equals, InvalidOid);
+
+		hasher->type = equality.is_built_in ? own : InvalidOid;
+		function = equality.right_hash;
+	}
 
 	if (!parts_are_hashable(type) || !OidIsValid(function))
 		ereport(
@@ -98,8 +97,7 @@ blf_skip_argument_hasher(BlfSkipHasher *hasher, Relation index, const ScanKeyDat
 		OidIsValid(key->sk_subtype) ? key->sk_subtype : index->rd_opcintype[key->sk_attno - 1];
 	Oid opno = operator_of(index, key->sk_attno, type, key->sk_strategy);
 	Oid test = key->sk_func.fn_oid;
-	Oid left;
-	Oid right;
+	BlfOperator equality;
 
 	init_column_hasher(hasher, index, key->sk_attno);
 	if (hasher->is_array)
@@ -108,27 +106,33 @@ blf_skip_argument_hasher(BlfSkipHasher *hasher, Relation index, const ScanKeyDat
 			return BLF_MATCH_ANY;
 		return test == F_ARRAY_EQ || test == F_ARRAYCONTAINS ? BLF_MATCH_ALL : BLF_MATCH_UNKNOWN;
 	}
-
-	/* The operator must hash its left side just as the column's values were hashed. */
-	if (get_opcode(opno) != test || !get_op_hash_functions(opno, &left, &right) ||
-		left != hasher->function.fn_oid || is_built_in(opno) != OidIsValid(hasher->type))
+	if (get_opcode(opno) != test)
 		return BLF_MATCH_UNKNOWN;
 
-	if (is_built_in(opno))
+	/* The operator must hash its left side just as the column's values were hashed. */
+	equality = blf_examine_operator(opno, InvalidOid);
+	if (equality.left_hash != hasher->function.fn_oid ||
+		equality.is_built_in != OidIsValid(hasher->type))
+		return BLF_MATCH_UNKNOWN;
+
+	if (equality.is_built_in)
 		hasher->type = type;
-	fmgr_info(right, &hasher->function);
+	fmgr_info(equality.right_hash, &hasher->function);
 	return BLF_MATCH_ALL;
 }
 
-BlfSkipHasher *
-blf_skip_hashers(Relation index)
+BlfSkipKeys *
+blf_skip_keys(Relation index)
 {
 	int count = IndexRelationGetNumberOfKeyAttributes(index);
-	BlfSkipHasher *hashers = palloc(count * sizeof(BlfSkipHasher));
+	BlfSkipKeys *keys = palloc(offsetof(BlfSkipKeys, hashers) + count * sizeof(BlfSkipHasher));
 
+	keys->ncolumns = count;
+	keys->scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "bloomskip keys", ALLOCSET_DEFAULT_SIZES);
 	for (int i = 0; i < count; i++)
-		init_column_hasher(&hashers[i], index, (AttrNumber) (i + 1));
-	return hashers;
+		init_column_hasher(&keys->hashers[i], index, (AttrNumber) (i + 1));
+	return keys;
 }
 
 /*
@@ -185,12 +189,16 @@ blf_skip_hash(BlfSkipHasher *hasher, Datum value, BlfTakeHash take, void *state)
 }
 
 void
-blf_skip_hash_row(Relation index, BlfSkipHasher *hashers, const Datum *values, const bool *isnull,
-				  BlfTakeHash take, void *state)
+blf_skip_hash_row(BlfSkipKeys *keys, const Datum *values, const bool *isnull, BlfTakeHash take,
+				  void *state)
 {
-	for (int i = 0; i < IndexRelationGetNumberOfKeyAttributes(index); i++)
+	MemoryContext outer = MemoryContextSwitchTo(keys->scratch);
+
+	for (int i = 0; i < keys->ncolumns; i++)
 	{
 		if (!isnull[i])
-			blf_skip_hash(&hashers[i], values[i], take, state);
+			blf_skip_hash(&keys->hashers[i], values[i], take, state);
 	}
+	MemoryContextSwitchTo(outer);
+	MemoryContextReset(keys->scratch);
 }

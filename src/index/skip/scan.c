@@ -10,8 +10,6 @@
 #include "utils/rel.h"
 
 #include "base/compat.h"
-#include "index/index.h"
-#include "index/skip/keys.h"
 #include "index/skip/skip.h"
 
 /* The hashes that one of the scan's conditions looks for. */
@@ -20,9 +18,7 @@ typedef struct Condition
 	BlfSkipHasher hasher;
 	BlfSkipMatch match;
 	bool needs_all; /* and otherwise any one of them */
-	uint64 *hashes;
-	size_t count;
-	size_t room;
+	BlfHashList hashes;
 } Condition;
 
 typedef struct SkipScan
@@ -60,16 +56,9 @@ blf_skip_end_scan(IndexScanDesc scan)
 }
 
 static void
-take_hash(uint64 hash, void *state)
+take_hash(uint64 hash, void *hashes)
 {
-	Condition *condition = state;
-
-	if (condition->count == condition->room)
-	{
-		condition->room *= 2;
-		condition->hashes = repalloc_huge(condition->hashes, condition->room * sizeof(uint64));
-	}
-	condition->hashes[condition->count++] = hash;
+	blf_append_hash(hashes, hash);
 }
 
 /*
@@ -88,19 +77,18 @@ hash_conditions(IndexScanDesc scan)
 		Condition *condition = &state->conditions[i];
 		bool isnull = key->sk_flags & SK_ISNULL;
 
-		if (!condition->hashes)
+		if (!condition->hashes.items)
 		{
 			MemoryContextSwitchTo(state->context);
 			condition->match =
 				blf_skip_argument_hasher(&condition->hasher, scan->indexRelation, key);
-			condition->room = 1;
-			condition->hashes = palloc(sizeof(uint64));
+			condition->hashes = blf_make_hash_list(SIZE_MAX);
 		}
 		MemoryContextSwitchTo(state->scratch);
 		condition->needs_all = !isnull && condition->match != BLF_MATCH_ANY;
-		condition->count = 0;
+		condition->hashes.count = 0;
 		if (!isnull && condition->match != BLF_MATCH_UNKNOWN)
-			blf_skip_hash(&condition->hasher, key->sk_argument, take_hash, condition);
+			blf_skip_hash(&condition->hasher, key->sk_argument, take_hash, &condition->hashes);
 	}
 	MemoryContextSwitchTo(outer);
 	MemoryContextReset(state->scratch);
@@ -118,13 +106,13 @@ search_segment(IndexScanDesc scan, BlfSegment *segment)
 	{
 		BlfRangeSet any = {0};
 
-		for (size_t i = 0; i < condition->count && blf_has_any_range(&ranges); i++)
+		for (size_t i = 0; i < condition->hashes.count && blf_has_any_range(&ranges); i++)
 		{
 			BlfRangeSet found;
 
 			CHECK_FOR_INTERRUPTS();
 			found = blf_find_ranges(scan->indexRelation, segment, scan->xs_snapshot,
-									condition->hashes[i]);
+									condition->hashes.items[i]);
 			if (condition->needs_all)
 				blf_keep_ranges(&ranges, &found);
 			else
@@ -158,7 +146,7 @@ asks_for_a_key(IndexScanDesc scan)
 
 	for (int i = 0; i < scan->numberOfKeys; i++)
 	{
-		if (conditions[i].count > 0 || !conditions[i].needs_all)
+		if (conditions[i].hashes.count > 0 || !conditions[i].needs_all)
 			return true;
 	}
 	return false;

@@ -13,9 +13,8 @@
 
 #include "index/index.h"
 #include "index/skip/directory.h"
-#include "index/skip/keys.h"
 
-/* handler.c: The callbacks of the bloomskip index access method. */
+/* handler.c, vacuum.c, scan.c and cost.c: The callbacks of the bloomskip index access method. */
 
 extern IndexBuildResult *blf_skip_build(Relation table, Relation index, IndexInfo *info);
 
@@ -35,14 +34,75 @@ extern void blf_skip_estimate_cost(PlannerInfo *root, IndexPath *path, double lo
 								   Cost *total, Selectivity *selectivity, double *correlation,
 								   double *pages);
 
+/*
+ * keys.c: From the values in a skip index, and those that a query looks for, to hashes.
+ *
+ * Values are hashed with the functions that PostgreSQL pairs with the equality operator
+ * for hash joins and hash indexes.  So whatever the operator calls equal, under whatever
+ * collation, has one hash, and has the same one after pg_upgrade.
+ */
+
+/* How the values of one type are hashed for one column. */
+typedef struct BlfSkipHasher
+{
+	AttrNumber column;
+	Oid type; /* InvalidOid under an equality that is not built in */
+	Oid collation;
+	FmgrInfo function;
+
+	/* For an array, the type and the function are those of its elements. */
+	bool is_array;
+	int16 element_length;
+	bool element_by_value;
+	char element_alignment;
+} BlfSkipHasher;
+
+/* Strategy numbers, which are in the operator classes. */
+enum
+{
+	BLF_SKIP_EQUALS = 1,
+	BLF_SKIP_CONTAINS,
+	BLF_SKIP_OVERLAPS
+};
+
+typedef void (*BlfTakeHash)(uint64 hash, void *state);
+
+/* A hasher for each of the index's columns. */
+typedef struct BlfSkipKeys
+{
+	int ncolumns;
+	MemoryContext scratch;
+	BlfSkipHasher hashers[FLEXIBLE_ARRAY_MEMBER];
+} BlfSkipKeys;
+
+/* Raises an error if a column can't be hashed.  Hashers last as the current memory context does. */
+extern BlfSkipKeys *blf_skip_keys(Relation index);
+
+/* What a row's hashes must have of those of a condition's argument. */
+typedef enum BlfSkipMatch
+{
+	BLF_MATCH_UNKNOWN, /* hashes say nothing about the operator, and there is no hasher */
+	BLF_MATCH_ALL,
+	BLF_MATCH_ANY
+} BlfSkipMatch;
+
+extern BlfSkipMatch blf_skip_argument_hasher(BlfSkipHasher *hasher, Relation index,
+											 const ScanKeyData *key);
+
+/* Calls back with the hash of the value, or of each of its elements that is not NULL. */
+extern void blf_skip_hash(BlfSkipHasher *hasher, Datum value, BlfTakeHash take, void *state);
+
+/* The same for each column of an entry. */
+extern void blf_skip_hash_row(BlfSkipKeys *keys, const Datum *values, const bool *isnull,
+							  BlfTakeHash take, void *state);
+
 /* insert.c: Recording pairs of a key and a range in a skip index. */
 
 /* Collects the pairs of one segment, so that each page is visited and logged once for many. */
 typedef struct BlfSkipLoader
 {
 	Relation index;
-	BlfSkipHasher *hashers;
-	MemoryContext scratch;
+	BlfSkipKeys *keys;
 
 	/*
 	 * A build or a rebuild sizes a generation's first layer for the pairs that it
@@ -53,12 +113,8 @@ typedef struct BlfSkipLoader
 
 	uint32 segment;
 	uint32 range; /* of the row that is being read */
-	uint64 *pairs;
-	size_t count;
-	size_t room;
-	size_t limit;
+	BlfHashList pairs;
 	double rows;
-	BlfBuiltRows *built; /* NULL unless it is a concurrent build */
 } BlfSkipLoader;
 
 /* The loader lasts as the current memory context does. */
@@ -71,7 +127,7 @@ extern void blf_skip_load_row(Relation index, ItemPointer row, Datum *values, bo
 /* Writes the pairs that wait.  Those for a generation that has been retired are dropped. */
 extern void blf_skip_flush(BlfSkipLoader *loader);
 
-/* read.c: Reading the filter of one segment of a skip index. */
+/* segment.c: Reading the filter of one segment of a skip index. */
 
 /* What a sample of a segment's pages says about its live generation. */
 typedef struct BlfSegmentUse

@@ -6,7 +6,6 @@
 
 #include "utils/rel.h"
 
-#include "index/index.h"
 #include "index/skip/skip.h"
 
 /* Enough to know a segment's dead rows roughly, at a small cost beside vacuuming it. */
@@ -27,8 +26,7 @@ record_dead_rows(void *argument)
 	for (uint32 number = 0; number < meta.nsegments; number++)
 	{
 		double dead =
-			blf_count_dead_rows(rows->index, number * BLF_SEGMENT_PAGES, BLF_SEGMENT_PAGES,
-								SAMPLE_PAGES, rows->is_dead, rows->state);
+			blf_count_dead_rows(rows, number * BLF_SEGMENT_PAGES, BLF_SEGMENT_PAGES, SAMPLE_PAGES);
 		BlfSegment segment;
 
 		if (dead == 0)
@@ -129,5 +127,5 @@ record_failure(void *vacuum)
 IndexBulkDeleteResult *
 blf_skip_vacuum_cleanup(IndexVacuumInfo *info, IndexBulkDeleteResult *stats)
 {
-	return blf_finish_vacuum(info, stats, &(BlfRebuildMethods){rebuild_if_stale, record_failure});
+	return blf_finish_vacuum(info, stats, rebuild_if_stale, record_failure);
 }

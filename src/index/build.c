@@ -1,6 +1,6 @@
 /*
- * concurrent.c
- *	  Sparing a concurrent build from inserting every row a second time.
+ * build.c
+ *	  Reading a table's keys for a build, and sparing a concurrent one from inserting them twice.
  *
  * After its first scan, such a build asks the index which rows it holds, and inserts
  * all the others.  Our indexes hold no row pointers, so the backend keeps a bitmap of
@@ -20,14 +20,17 @@
 
 typedef uint8 PageBits[(MaxHeapTuplesPerPage + BITS_PER_BYTE - 1) / BITS_PER_BYTE];
 
-struct BlfBuiltRows
+/* The rows that a concurrent build's first scan has given to the index. */
+typedef struct BuiltRows
 {
+	IndexBuildCallback callback;
+	void *state;
 	dlist_node link;
 	MemoryContextCallback on_release;
 	Oid index;
 	BlockNumber npages;
 	PageBits pages[FLEXIBLE_ARRAY_MEMBER];
-};
+} BuiltRows;
 
 /* REINDEX TABLE CONCURRENTLY makes the first scans of all its indexes before any second one. */
 static dlist_head builds = DLIST_STATIC_INIT(builds);
@@ -35,7 +38,7 @@ static dlist_head builds = DLIST_STATIC_INIT(builds);
 static void
 forget_build(void *rows)
 {
-	dlist_delete(&((BlfBuiltRows *) rows)->link);
+	dlist_delete(&((BuiltRows *) rows)->link);
 }
 
 /* A command's bitmaps share maintenance_work_mem.  Rows on further pages are inserted again. */
@@ -46,27 +49,23 @@ affordable_pages(void)
 	dlist_iter iter;
 
 	dlist_foreach(iter, &builds) pages -=
-		Min(pages, dlist_container(BlfBuiltRows, link, iter.cur)->npages);
+		Min(pages, dlist_container(BuiltRows, link, iter.cur)->npages);
 	return pages;
 }
 
-BlfBuiltRows *
-blf_start_noting_rows(Relation table, Relation index, const IndexInfo *info)
+/* The result lasts until the command ends. */
+static BuiltRows *
+start_noting_rows(Relation table, Relation index)
 {
-	BlockNumber npages;
-	BlfBuiltRows *rows;
+	BlockNumber npages = RelationGetNumberOfBlocks(table);
+	BuiltRows *rows;
 	MemoryContext context;
 
-	/* Only the portal outlasts the build's transactions, and a background worker may have none. */
-	if (!info->ii_Concurrent || !PortalContext)
-		return NULL;
-
-	npages = RelationGetNumberOfBlocks(table);
 	npages = Min(npages, affordable_pages());
 	context = AllocSetContextCreate(PortalContext, "bloomfilter built rows", ALLOCSET_SMALL_SIZES);
-	rows = MemoryContextAllocExtended(context,
-									  offsetof(BlfBuiltRows, pages) + npages * sizeof(PageBits),
-									  MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+	rows =
+		MemoryContextAllocExtended(context, offsetof(BuiltRows, pages) + npages * sizeof(PageBits),
+								   MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
 	rows->index = RelationGetRelid(index);
 	rows->npages = npages;
 	rows->on_release = (MemoryContextCallback){.func = forget_build, .arg = rows};
@@ -77,7 +76,7 @@ blf_start_noting_rows(Relation table, Relation index, const IndexInfo *info)
 
 /* NULL if the bitmap doesn't reach the row. */
 static uint8 *
-find_bit(BlfBuiltRows *rows, ItemPointer row, uint8 *mask)
+find_bit(BuiltRows *rows, ItemPointer row, uint8 *mask)
 {
 	BlockNumber page = ItemPointerGetBlockNumber(row);
 	uint32 position = ItemPointerGetOffsetNumber(row) - FirstOffsetNumber;
@@ -88,14 +87,34 @@ find_bit(BlfBuiltRows *rows, ItemPointer row, uint8 *mask)
 	return &rows->pages[page][position / BITS_PER_BYTE];
 }
 
-void
-blf_note_built_row(BlfBuiltRows *rows, ItemPointer row)
+static void
+note_row(Relation index, ItemPointer row, Datum *values, bool *isnull, bool alive, void *state)
 {
+	BuiltRows *rows = state;
 	uint8 mask;
-	uint8 *byte = rows ? find_bit(rows, row, &mask) : NULL;
+	uint8 *byte = find_bit(rows, row, &mask);
 
 	if (byte)
 		*byte |= mask;
+	rows->callback(index, row, values, isnull, alive, rows->state);
+}
+
+double
+blf_scan_to_build(Relation table, Relation index, IndexInfo *info, bool in_order,
+				  IndexBuildCallback callback, void *state)
+{
+	BuiltRows *rows;
+
+	pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, BLF_PHASE_SCAN);
+
+	/* Only the portal outlasts the build's transactions, and a background worker may have none. */
+	if (!info->ii_Concurrent || !PortalContext)
+		return table_index_build_scan(table, index, info, !in_order, true, callback, state, NULL);
+
+	rows = start_noting_rows(table, index);
+	rows->callback = callback;
+	rows->state = state;
+	return table_index_build_scan(table, index, info, !in_order, true, note_row, rows, NULL);
 }
 
 bool
@@ -108,7 +127,7 @@ blf_row_is_built(Relation index, const IndexInfo *info, ItemPointer row)
 		return false;
 	dlist_foreach(iter, &builds)
 	{
-		BlfBuiltRows *rows = dlist_container(BlfBuiltRows, link, iter.cur);
+		BuiltRows *rows = dlist_container(BuiltRows, link, iter.cur);
 
 		if (rows->index == RelationGetRelid(index))
 		{

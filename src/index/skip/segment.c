@@ -1,5 +1,5 @@
 /*
- * read.c
+ * segment.c
  *	  Reading the filter of one segment of a skip index.
  */
 #include "postgres.h"
@@ -7,7 +7,6 @@
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
 
-#include "index/index.h"
 #include "index/skip/skip.h"
 
 /* Enough to know a layer's pairs within a few percent, unless keys repeat a great deal. */

@@ -1,6 +1,6 @@
 /*
- * open.c
- *	  Opening one of our indexes by name: privileges, partitions and validity.
+ * parts.c
+ *	  Opening an index and its parts: privileges, partitions and validity.
  */
 #include "postgres.h"
 

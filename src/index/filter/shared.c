@@ -1,5 +1,5 @@
 /*
- * read.c
+ * shared.c
  *	  How a filter index answers the calls that all shared filters take.
  *
  * A partitioned index acts as one filter with all its partitions' layers.
@@ -11,9 +11,9 @@
 #include "utils/snapmgr.h"
 
 #include "core/estimate.h"
-#include "index/filter/filter.h"
+#include "core/kinds.h"
 #include "index/filter/am.h"
-#include "index/index.h"
+#include "index/filter/filter.h"
 
 static void
 probe(BlfShared *shared, const uint64 *hashes, size_t count, uint32 *lowest)
@@ -98,7 +98,7 @@ typedef struct Check
 {
 	BlfPart *part;
 	Snapshot snapshot;
-	BlfIndexKeys *keys;
+	BlfFilterIndexKeys *keys;
 	int64 missed;
 } Check;
 
@@ -108,7 +108,7 @@ check_row(Relation index, ItemPointer row, Datum *values, bool *isnull, bool ali
 	Check *check = state;
 	uint64 hash;
 
-	if (blf_hash_index_key(check->keys, values, isnull, &hash))
+	if (blf_filter_index_hash(check->keys, values, isnull, &hash))
 		check->missed += !blf_part_contains(check->part, check->snapshot, hash);
 }
 
@@ -121,7 +121,7 @@ count_missed(BlfShared *shared)
 	for (int i = 0; i < index->base.nparts; i++)
 	{
 		check.part = &index->parts[i];
-		check.keys = blf_index_keys(check.part->index);
+		check.keys = blf_filter_index_keys(check.part->index);
 		check.keys->key_type = check.part->meta.key_type;
 		blf_scan_to_verify(check.part->index, check_row, &check);
 	}
@@ -137,3 +137,48 @@ close_index(BlfShared *shared)
 
 const BlfSharedMethods blf_index_methods = {probe, take_census, copy_layers, count_missed,
 											close_index};
+
+static void
+read_part(BlfIndex *index, BlfPart *part)
+{
+	blf_meta_read(part->index, &part->meta);
+	if (blf_part_was_rebuilt_unsafely(part))
+		blf_set_not_ready(&index->base,
+						  "Release 1.0.0 rebuilt it in VACUUM, where its expressions may have "
+						  "given other keys. REINDEX it.");
+	else if (!blf_part_is_complete(part, GetActiveSnapshot()))
+		blf_set_not_ready(&index->base, NULL);
+}
+
+static void
+describe_model(BlfIndex *index)
+{
+	const BlfMeta *meta =
+		index->base.shared.ready && index->base.nparts > 0 ? &index->parts->meta : NULL;
+	BlfShape shape = meta ? blf_generation_shape(meta, &meta->live) : blf_default_shape(BLF_PLAIN);
+
+	/* Each part has only its share of the default. */
+	if (index->base.root->rd_rel->relkind == RELKIND_PARTITIONED_INDEX &&
+		!blf_rate_is_given(index->base.root))
+		shape.error_rate = BLF_DEFAULT_ERROR_RATE;
+	blf_create_layerless(&index->base.shared.model, BLF_MODEL, &shape,
+						 meta ? &meta->key_type
+							  : &blf_filter_index_keys(index->base.root)->key_type,
+						 blf_current_arena());
+}
+
+BlfShared *
+blf_open_filter_index(Relation root)
+{
+	BlfIndex *index = palloc(sizeof(BlfIndex));
+
+	blf_open_index_parts(&index->base, root, &blf_index_methods);
+	index->parts = palloc(index->base.nparts * sizeof(BlfPart));
+	for (int i = 0; i < index->base.nparts && index->base.shared.ready; i++)
+	{
+		index->parts[i].index = index->base.parts[i];
+		read_part(index, &index->parts[i]);
+	}
+	describe_model(index);
+	return &index->base.shared;
+}

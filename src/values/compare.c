@@ -39,18 +39,35 @@ BLF_FUNCTION(blf_value_cmp)
 	PG_RETURN_INT32(compare_arguments(fcinfo));
 }
 
-#define COMPARISON(name, relation)                                                                 \
-	BLF_FUNCTION(name)                                                                             \
-	{                                                                                              \
-		PG_RETURN_BOOL(compare_arguments(fcinfo) relation 0);                                      \
-	}
+BLF_FUNCTION(blf_value_eq)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) == 0);
+}
 
-COMPARISON(blf_value_eq, ==)
-COMPARISON(blf_value_ne, !=)
-COMPARISON(blf_value_lt, <)
-COMPARISON(blf_value_le, <=)
-COMPARISON(blf_value_ge, >=)
-COMPARISON(blf_value_gt, >)
+BLF_FUNCTION(blf_value_ne)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) != 0);
+}
+
+BLF_FUNCTION(blf_value_lt)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) < 0);
+}
+
+BLF_FUNCTION(blf_value_le)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) <= 0);
+}
+
+BLF_FUNCTION(blf_value_ge)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) >= 0);
+}
+
+BLF_FUNCTION(blf_value_gt)
+{
+	PG_RETURN_BOOL(compare_arguments(fcinfo) > 0);
+}
 
 BLF_FUNCTION(blf_value_hash)
 {

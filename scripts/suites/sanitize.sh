@@ -1,8 +1,10 @@
 # shellcheck shell=bash disable=SC2154 # variables come from scripts/lib
-# The regression tests again, with the extension under ASan and UBSan.
+# The regress and managed suites again, with the extension under ASan and UBSan.
 
 # shellcheck source=scripts/suites/regress.sh
 source "$root/scripts/suites/regress.sh"
+# shellcheck source=scripts/suites/managed.sh
+source "$root/scripts/suites/managed.sh"
 
 need_sanitize() {
 	need_postgres
@@ -20,6 +22,7 @@ sanitized_regress() {
 	# shellcheck disable=SC2034 # use_server reads it
 	server_is_up=true
 	suite_regress
+	suite_managed
 	verdict 'the sanitizers reported nothing' has_no_report
 	((suite_failed == 0))
 }

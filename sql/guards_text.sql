@@ -1,17 +1,16 @@
 -- Guards don't lose rows to a collation, nor fail on a key that has no form in UTF-8.
 
-SELECT NOT EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu') AS skip \gset
-\if :skip
-\echo SKIPPED: this server has no ICU
-\quit
-\endif
+\set collations `echo "${REGRESS_SOURCE:-.}/sql/include/collations.sql"`
+\i :collations
+SELECT pg_temp.respelled('Ann', 'aNN') AS ann \gset
 
-CREATE COLLATION pg_temp.no_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 CREATE TEMP TABLE users AS SELECT 'Ann' AS name;
 CREATE INDEX ON users USING bloomfilter (name);
-SELECT * FROM users WHERE name = 'ann' COLLATE pg_temp.no_case;
-SELECT * FROM users WHERE name COLLATE pg_temp.no_case IN ('ann', 'bob');
-EXPLAIN (COSTS OFF) SELECT * FROM users WHERE name = 'ann' COLLATE "und-x-icu";
+SELECT * FROM users WHERE name = :'ann' COLLATE no_case;
+SELECT * FROM users WHERE name COLLATE no_case IN (:'ann', 'bob');
+EXPLAIN (COSTS OFF) SELECT * FROM users WHERE name = 'ann' COLLATE no_case;
+EXPLAIN (COSTS OFF) SELECT * FROM users WHERE name = 'ann' COLLATE exact;
+DROP COLLATION no_case, no_accents, exact;
 
 \set original :DBNAME
 CREATE DATABASE regress_bloomfilter_guards ENCODING 'WIN1252' LOCALE 'C' TEMPLATE template0;

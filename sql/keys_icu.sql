@@ -1,13 +1,10 @@
 -- A nondeterministic collation calls keys equal whose bytes differ, so it is refused.
 
-SELECT NOT EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu') AS skip \gset
-\if :skip
-\echo SKIPPED: this server has no ICU
-\quit
-\endif
+\set collations `echo "${REGRESS_SOURCE:-.}/sql/include/collations.sql"`
+\i :collations
+SELECT pg_temp.respelled('Ann', 'aNN') AS ann \gset
 
-CREATE COLLATION pg_temp.no_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
-CREATE TEMP TABLE users (name text COLLATE pg_temp.no_case);
+CREATE TEMP TABLE users (name text COLLATE no_case);
 INSERT INTO users VALUES ('Ann');
 CREATE TEMP TABLE known AS SELECT cbf_agg('ann'::text) AS words, cbf_agg((1, 'ann'::text)) AS pairs;
 
@@ -27,16 +24,14 @@ SELECT cbf_agg_distributed(name, 10) FROM users;
 -- The hints hold for a collation that ignores more than letter case.
 \set follow `echo "${REGRESS_SOURCE:-.}/sql/include/follow_hints.sql"`
 \i :follow
-CREATE COLLATION no_accents (provider = icu, locale = 'und-u-ks-level1', deterministic = false);
 SELECT type, result.*
 FROM (VALUES ('text', '%s'), ('char(9)', '%s'), ('name', '%s'), ('text[]', '{%s}')) cases(type, form),
-     pg_temp.follow_hints(type || ' COLLATE no_accents', format(form, U&'Ren\00e9'), format(form, 'RENE'),
-                          format(form, 'Bob')) result
+     pg_temp.follow_hints(type || ' COLLATE no_accents', format(form, U&'Ren\00e9'),
+                          format(form, pg_temp.respelled(U&'Ren\00e9', 'RENE')), format(form, 'Bob')) result
 WHERE place NOT LIKE 'key_type%';
-DROP COLLATION no_accents;
 
 -- Text in a deterministic collation is a key.
-SELECT words @> (lower(name) COLLATE "C") AS lowered, words @> ('ann' COLLATE "und-x-icu") AS deterministic
+SELECT words @> (lower(name) COLLATE "C") AS lowered, words @> ('ann' COLLATE exact) AS deterministic
 FROM users, known;
 SELECT cbf_agg_distributed(bloom_to_key(lower(name) COLLATE "C")) @> 'ann' AS distributed FROM users;
 
@@ -46,9 +41,12 @@ SELECT bloom_contains(relname::text, name) FROM users, pg_class WHERE oid = 'nam
 DROP TABLE names;
 
 -- A skip index hashes by the collation, and so can serve it.
-ALTER TABLE users ADD short name COLLATE pg_temp.no_case DEFAULT 'Ann';
+ALTER TABLE users ADD short name COLLATE no_case DEFAULT 'Ann';
 CREATE INDEX users_skip ON users USING bloomskip (name, short);
 SET enable_seqscan = off;
 EXPLAIN (COSTS OFF) SELECT * FROM users WHERE name = 'ANN' AND short = 'aNN'::text;
-SELECT * FROM users WHERE name = 'ANN' AND short = 'aNN'::text;
+SELECT * FROM users WHERE name = :'ann' AND short = :'ann'::text;
 RESET enable_seqscan;
+
+DROP TABLE users;
+DROP COLLATION no_case, no_accents, exact;

@@ -5,6 +5,16 @@ need_regress() {
 	need_postgres
 }
 
+# A test that lacks something prints "SKIPPED: reason", which pg_regress takes for a pass.
+report_skips() {
+	local file
+
+	while read -r file; do
+		passed=$((passed - 1))
+		skip "$(basename "$file" .out): $(sed -n 's/^SKIPPED: //p' "$file")"
+	done < <(grep -rl '^SKIPPED: ' "$1")
+}
+
 suite_regress() {
 	local test
 
@@ -16,5 +26,6 @@ suite_regress() {
 
 	use_server
 	run_tests make_extension --silent installcheck ISOLATION= TAP_TESTS= ${REGRESS:+REGRESS="$REGRESS"}
+	report_skips "$work/build/results"
 	keep_results "$work/build" expected
 }

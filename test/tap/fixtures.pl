@@ -1,5 +1,4 @@
 # What earlier releases stored still opens, answers as it did, and takes more keys.
-# What they declared is still there.
 
 use strict;
 use warnings FATAL => 'all';
@@ -261,21 +260,11 @@ sub check_skip_index
 	return;
 }
 
-sub check_interface
-{
-	my ($dir) = @_;
-	my %present = map { $_ => 1 } split /\n/, sql($node, slurp_file("$fixtures/interface.sql"));
-	my @promised = split /\n/, slurp_file("$dir/interface.txt") or die "$dir has no interface";
-
-	return is(join("\n", grep { !$present{$_} } @promised), '', 'nothing has left the SQL interface');
-}
-
 my %checked;
 my @dumps = glob "$fixtures/*/dump.sql" or die "$fixtures has no release";
 for my $dump (@dumps)
 {
 	note 'release ', basename(dirname($dump));
-	check_interface(dirname($dump));
 	sql($node, slurp_file($dump));
 
 	# Most values are the same in each release.

@@ -1,9 +1,10 @@
-# ALTER EXTENSION UPDATE gives what CREATE EXTENSION gives, from scripts that never change.
+# Each release still installs as it was recorded, and an update changes only what is listed here.
 
 use strict;
 use warnings FATAL => 'all';
 
 use Digest::SHA 'sha256_hex';
+use File::Basename;
 use FilterTest;
 use FindBin;
 use PostgreSQL::Test::Utils;
@@ -17,54 +18,108 @@ my %released = (
 is(sha256_hex(slurp_file("$FindBin::RealBin/../../sql/extension/$_")), $released{$_}, "$_ is as it was released")
   for sort keys %released;
 
+# The earlier objects that the step to each version alters. Users' objects may depend on any of them.
+my %altered = (
+	'1.1.0' => [
+		(map { ("function ${_}_agg_step(internal,anycompatiblenonarray)",
+				"function ${_}_agg_step(internal,anycompatiblenonarray,double precision)",
+				"function ${_}_agg_step(internal,anycompatiblenonarray,double precision,double precision)")
+		} qw(bf cbf cf)),
+		'function bf_snapshot(text)', 'function cbf_snapshot(text)', 'view bloom_filters'
+	]);
+
+my $fixtures = "$FindBin::RealBin/../fixtures";
+my @releases = map { basename(dirname($_)) } glob "$fixtures/*/interface.txt" or die "$fixtures has no release";
 my $node = start_primary('primary');
 my $current = sql($node, q{SELECT default_version FROM pg_available_extensions WHERE name = 'bloomfilter'});
-my @earlier = split /\n/, sql($node, qq{
-	SELECT version FROM pg_available_extension_versions WHERE name = 'bloomfilter' AND version <> '$current'
-}) or die 'there is no version to update from';
-my $version = q{SELECT extversion FROM pg_extension WHERE extname = 'bloomfilter'};
-my $members = q{
-	SELECT classid, objid FROM pg_depend JOIN pg_extension e ON refobjid = e.oid
-	WHERE refclassid = 'pg_extension'::regclass AND deptype = 'e' AND extname = 'bloomfilter'};
 
 sql($node, 'CREATE ROLE owner');
 
-# Only for a binary upgrade does pg_dump write out an extension's objects, of
-# whatever kind, with their comments and privileges.
-sub catalog
+sub lines
 {
-	my ($database) = @_;
-	my ($dump, $errors) = run_command([ qw(pg_dump --schema-only --binary-upgrade), $node->connstr($database) ]);
-	my $dependencies = $node->safe_psql($database, qq{
-		SELECT pg_describe_object(classid, objid, objsubid), deptype,
-			pg_describe_object(refclassid, refobjid, refobjsubid)
-		FROM pg_depend WHERE (classid, objid) IN ($members) ORDER BY 1, 2, 3});
-
-	$dump =~ /^CREATE ACCESS METHOD bloomfilter/m or die "pg_dump left the extension's objects out: $errors";
-	return [ grep { !/binary_upgrade_set_next_|relfrozenxid|^\\(un)?restrict / } split /\n/, "$dump\n$dependencies" ];
+	return split /\n/, $node->safe_psql('updated', @_);
 }
+
+sub recorded
+{
+	my ($release) = @_;
+
+	return split /\n/, slurp_file("$fixtures/$release/interface.txt");
+}
+
+sub interface
+{
+	my ($schema) = @_;
+
+	return lines(slurp_file("$fixtures/interface.sql") =~ s/^SET search_path = \Kpublic/$schema/mr);
+}
+
+sub missing_from
+{
+	my ($list, @wanted) = @_;
+	my %has = map { $_ => 1 } @$list;
+
+	return grep { !$has{$_} } @wanted;
+}
+
+# Each of the extension's objects by its id, with its name and a digest of its rows in the catalogs.
+sub objects
+{
+	my ($schema) = @_;
+
+	return map { /^(.*?)\|(.*)\|(.*)$/; $1 => { name => $2, digest => $3 } } lines(qq{
+		SET search_path = $schema;
+		SELECT classid || ' ' || objid, pg_describe_object(classid, objid, 0), md5(concat(
+			query_to_xml(format('SELECT t::text FROM %s t WHERE oid = %s', classid::regclass, objid), true, true, ''),
+			ARRAY(SELECT t::text FROM pg_description t WHERE (classoid, objoid) = (classid, objid) ORDER BY 1),
+			ARRAY(SELECT t::text FROM pg_aggregate t WHERE aggfnoid = objid),
+			ARRAY(SELECT t::text FROM pg_attribute t WHERE attrelid = objid ORDER BY 1),
+			ARRAY(SELECT t::text FROM pg_rewrite t WHERE ev_class = objid ORDER BY 1),
+			ARRAY(SELECT t::text FROM pg_constraint t WHERE objid IN (conrelid, contypid) ORDER BY 1),
+			ARRAY(SELECT t::text FROM pg_amop t WHERE amopfamily = objid ORDER BY 1),
+			ARRAY(SELECT t::text FROM pg_amproc t WHERE amprocfamily = objid ORDER BY 1)))
+		FROM pg_depend JOIN pg_extension e ON refobjid = e.oid
+		WHERE refclassid = 'pg_extension'::regclass AND deptype = 'e' AND extname = 'bloomfilter'});
+}
+
+my ($first, @later) = split /--/, sql($node, qq{
+	SELECT path FROM pg_extension_update_paths('bloomfilter') WHERE source = '1.0.0' AND target = '$current'});
+is_deeply([ missing_from([ $first, @later ], @releases) ], [], "every release can be updated to $current");
+is_deeply([ missing_from([ map { /([\d.]+)\.sql$/ } keys %released ], @releases) ],
+	[], q{every release's script has its digest above});
 
 for my $case ([ 'a superuser', 'NONE', 'public' ], [ q{the database's owner}, 'owner', '"Odd ""one""; %s"' ])
 {
 	my ($who, $role, $schema) = @$case;
-	my $as_installer = "SET ROLE $role; SET search_path = '';";
-	my $install = "$as_installer CREATE SCHEMA IF NOT EXISTS $schema; CREATE EXTENSION bloomfilter SCHEMA $schema";
+	my $as_installer = "SET ROLE $role; SET search_path = ''; SET client_min_messages = warning;";
+	my (%before, @promised);
 
-	sql($node, 'CREATE DATABASE fresh OWNER owner');
-	is($node->safe_psql('fresh', "$install; $version"), $current, "$who installs $current");
-	for my $from (@earlier)
+	sql($node, 'CREATE DATABASE updated OWNER owner');
+	for my $version ($first, @later)
 	{
-		sql($node, 'CREATE DATABASE updated OWNER owner');
-		is($node->safe_psql('updated', "$install VERSION '$from'; $version"), $from, "$who installs $from");
-		is( $node->safe_psql('updated', qq{
-				CREATE TEMP TABLE earlier AS $members;
-				$as_installer ALTER EXTENSION bloomfilter UPDATE; RESET ROLE;
-				$version; TABLE earlier EXCEPT $members}),
-			$current, "$who updates $from, and none of its objects is dropped");
-		is_deeply(catalog('updated'), catalog('fresh'), "updated from $from by $who, the catalog is a fresh one's");
-		sql($node, 'DROP DATABASE updated');
+		lines($as_installer . ($version eq $first
+			? "CREATE SCHEMA IF NOT EXISTS $schema; CREATE EXTENSION bloomfilter SCHEMA $schema VERSION '$version'"
+			: "ALTER EXTENSION bloomfilter UPDATE TO '$version'"));
+
+		my %after = objects($schema);
+		my @facts = interface($schema);
+
+		push @promised, recorded($version) if grep { $_ eq $version } @releases;
+		is(join("\n", missing_from(\@facts, @promised)), '', "for $who, $version has all that was released by then");
+
+		if ($version ne $first)
+		{
+			my @dropped = grep { !$after{$_} } keys %before;
+			my @changed = grep { $after{$_} && $after{$_}{digest} ne $before{$_}{digest} } keys %before;
+
+			is(join("\n", sort map { $before{$_}{name} } @dropped), '', "for $who, the step to $version drops nothing");
+			is( join("\n", sort map { $before{$_}{name} } @changed),
+				join("\n", sort @{ $altered{$version} // [] }),
+				"for $who, the step to $version alters only what is listed");
+		}
+		%before = %after;
 	}
-	sql($node, 'DROP DATABASE fresh');
+	sql($node, 'DROP DATABASE updated');
 }
 
 done_testing();

@@ -1,4 +1,4 @@
-# Runs the SQL in the README and the manual, and checks the results that its comments state.
+# Runs the SQL in the README and the manual, and checks what its comments state.
 use strict;
 use warnings FATAL => 'all';
 
@@ -8,37 +8,107 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 my $root = dirname(__FILE__) . '/../..';
-my $node = start_primary('manual');
+my $node = start_primary('manual', 'autovacuum = off');
 my $databases = 0;
 
 my $extension = "CREATE EXTENSION bloomfilter;\n";
 my $orders = $extension . slurp_file("$root/examples/orders.sql");
 
+# A check takes a query, and returns SQL that prints "ok", or else what it found.
+
+# Counts the pages that the query reads of these tables. The leader does the work of any workers.
+sub reads_at_most
+{
+	my ($pages, @tables) = @_;
+	my $fetched = join ' + ', map { "pg_stat_get_xact_blocks_fetched('$_'::regclass)" } @tables;
+	my $size = join ' + ', map { "pg_relation_size('$_') / current_setting('block_size')::int" } @tables;
+
+	return sub {
+		qq{SET LOCAL max_parallel_workers = 0;
+		SELECT $fetched AS before \\gset
+		$_[0] \\g /dev/null
+		SELECT CASE WHEN read <= $pages AND size > 10 * $pages THEN 'ok'
+		            ELSE format('it reads %s of %s pages', read, size) END
+		FROM (SELECT $fetched - :before, $size) AS pages (read, size);};
+	};
+}
+
+# Matches the output of EXPLAIN ANALYZE.
+sub plan_has
+{
+	my ($pattern) = @_;
+
+	return sub {
+		qq{CREATE FUNCTION pg_temp.explain(query text) RETURNS SETOF text LANGUAGE plpgsql
+		AS 'BEGIN RETURN QUERY EXECUTE ''EXPLAIN ANALYZE '' || query; END';
+		SELECT CASE WHEN bool_or(line ~ '$pattern') THEN 'ok' ELSE string_agg(line, E'\\n') END
+		FROM pg_temp.explain(\$query\$$_[0]\$query\$) line;};
+	};
+}
+
+# A query's comment is "-- result" or "-- result: remark", and another statement's is a remark.
+# Every remark must be listed here. One that says how the query runs needs a check.
+my %checks = (
+	'the table is not read' => reads_at_most(0, 'orders'),
+	'the other days are not read' => reads_at_most(0, 'events_1', 'events_3'),
+	'only a few pages are read' => reads_at_most(24, 'orders'),
+	'by the skip index' => plan_has('Bitmap Index Scan on (events_skip|spans_trace_id_labels_idx)'),
+	'a filter drops most rows first' => plan_has('Rows Removed by Bloom Filters: 9\d{4}$'));
+
+# These only say what the result or the statement means.
+my %explanations = map { $_ => 1 } (
+	'an unknown user has seen nothing',
+	'and so for 60 to 75 minutes',
+	'certainly absent',
+	'certainly not there',
+	'certainly sold out',
+	'it is new',
+	'it was absent, and is now added',
+	'may be present',
+	'may be there',
+	'no visible row is missed',
+	'send it',
+	'the key is new',
+	'this is another filter',
+	'under 1% until the index is full',
+	'worth checking the stock',
+	'writers wait, readers go on');
+
 # check_sql(NAME, MARKDOWN, SET-UP, MORE SQL): runs its code blocks in a database of their own.
-# A query states its result as in "SELECT 1;   -- 1: any remark".
 sub check_sql
 {
 	my ($name, $markdown, $before, $after) = @_;
 	my $database = 'page' . ++$databases;
-	my $script = join '', $before, $markdown =~ /^```sql\n(.*?)^```$/msg, $after // '';
-	my @stated;
+	my $examples = join '', $markdown =~ /^```sql\n(.*?)^```$/msg, $after // '';
+	my (@stated, @remarks);
 
-	# psql runs a backslash command at once, so each mark comes just before its query's rows.
-	$script =~ s{^((?:SELECT|EXECUTE|WHERE) .*); +-- ([^:\n]+).*$}
-				{push @stated, [ $1, $2 ]; "$1\n\\echo <result>\n;\n\\echo </result>"}mge;
+	my $expect = sub {
+		my ($sql, $output, $what) = @_;
+
+		push @stated, [ $output, $what =~ s/\s+/ /gr ];
+		return "\\echo <result>\n$sql\n\\echo </result>\n";
+	};
+
+	# The check comes first and is rolled back, so that it sees what the query will.
+	my $annotate = sub {
+		my ($query, $result, $remark) = @_;
+		my $check = $checks{ $remark // '' };
+
+		push @remarks, $remark if defined $remark && !$check;
+		return ($check ? $expect->("BEGIN;\n" . $check->($query) . "\nROLLBACK;", 'ok', "$query: $remark") : '')
+		  . $expect->("$query;", { true => 't', false => 'f', 'no rows' => '' }->{$result} // $result, $query);
+	};
+
+	$examples =~ s{^((?:SELECT|EXECUTE)\s(?:(?!\\g)[^;])*); +-- ([^:\n]+)(?:: *(.*))?$}{$annotate->($1, $2, $3)}mge;
+	push @remarks, $examples =~ /^ *[^-\s].*? -- (.*)$/mg;
+	is(join("\n", grep { !$explanations{$_} } @remarks), '', "$name has no remark that manual.pl does not list");
 
 	sql($node, "CREATE DATABASE $database");
-	my ($status, $stdout, $stderr) = $node->psql($database, $script);
+	my ($status, $stdout, $stderr) = $node->psql($database, $before . $examples);
 	is("$status $stderr", '0 ', "$name runs without an error or a warning");
 
 	my @results = $stdout =~ m{^<result>\n(.*?)\n?</result>$}msg;
-	for my $i (0 .. $#stated)
-	{
-		my ($query, $result) = @{ $stated[$i] };
-
-		is($results[$i], { true => 't', false => 'f', 'no rows' => '' }->{$result} // $result,
-			"$name: $query");
-	}
+	is($results[$_], $stated[$_][0], "$name: $stated[$_][1]") for 0 .. $#stated;
 	return;
 }
 
@@ -50,22 +120,9 @@ sub check_page
 }
 
 # What a recipe claims in words.
-sub scans_of
-{
-	my ($table, $query) = @_;
-
-	return "BEGIN;
-SELECT pg_stat_get_xact_numscans('$table'::regclass) AS before \\gset
-$query;
-SELECT pg_stat_get_xact_numscans('$table'::regclass) - :before;";
-}
-
 my %claims = (
 	'Hide posts that a user has seen' =>
-	  "INSERT INTO users VALUES (3);\nSELECT pg_column_size(seen) < 100 FROM users WHERE id = 3; -- true\n",
-	'Skip partitions' =>
-	  scans_of('events_1', 'SELECT * FROM events WHERE user_id = 12345') . " -- 0\nEND;\n"
-	  . scans_of('events_2', 'SELECT * FROM events WHERE user_id = 12345') . " -- 1\n");
+	  "INSERT INTO users VALUES (3);\nSELECT pg_column_size(seen) < 100 FROM users WHERE id = 3; -- true\n");
 
 # What docs/libraries.md imports.  DuckDB 1.5.1 wrote the row group's filters, and Spark 4.1.2 its last.
 sub foreign_filters

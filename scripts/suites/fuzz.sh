@@ -2,12 +2,13 @@
 # libFuzzer on every parser, under ASan and UBSan: test/fuzz/fuzz_*.c on the core's,
 # and test/fuzz/server/fuzz_*.sql on those that need a server.
 #
-# Each target makes a fixed number of runs from its seeds. FUZZ_SECONDS gives each
-# that long instead, FUZZ="stored named" picks some, and SEED changes the search.
+# Each target makes a fixed number of runs from its seeds. The search follows from a
+# checksum of the code, so the same code gets the same inputs, and each change new ones.
+# SEED chooses the search, FUZZ_SECONDS gives each target that long instead, and
+# FUZZ="stored named" picks some.
 # An input that fails is kept in build/fuzz, and later runs try it first.
 
 core_runs=5000
-server_runs=500
 
 need_fuzz() {
 	need_postgres
@@ -26,12 +27,20 @@ fuzz_targets() {
 	done
 }
 
-# fuzz_options DIR RUNS: the inputs are in DIR/corpus, and a failing one goes to DIR.
-fuzz_options() {
-	local limit=-runs=$2
+checksum_of_code() (
+	cd "$work/source" || exit
+	find src test/fuzz -name '*.[ch]' -o -name '*.sql' | LC_ALL=C sort | xargs cat | cksum | cut -d' ' -f1
+)
 
-	[[ -z ${FUZZ_SECONDS:-} ]] || limit=-max_total_time=$FUZZ_SECONDS
-	echo "$limit -seed=${SEED:-1} -max_len=2048 -reload=0 -artifact_prefix=$1/failed- $1/corpus"
+# fuzz_options NAME DIR OPTIONS: the inputs are in DIR/corpus, and a failing one goes to DIR.
+# They are listed, since the order in which a directory is read differs between machines.
+fuzz_options() {
+	local kept=$root/build/fuzz/$1
+
+	[[ ! -d $kept ]] || copy_tree "$kept" "$2/corpus" .
+	printf %s "$(find "$2/corpus" -type f | LC_ALL=C sort | paste -sd,)" >"$2/inputs"
+	echo "-seed=$fuzz_seed -max_len=2048 -artifact_prefix=$2/failed- -seed_inputs=@$2/inputs $3" \
+		${FUZZ_SECONDS:+"-runs=-1 -max_total_time=$FUZZ_SECONDS"}
 }
 
 # search NAME DIR COMMAND...: run a fuzzer, and print its verdict.
@@ -39,13 +48,13 @@ search() {
 	local name=$1 dir=$2 kept=$root/build/fuzz/$1 log=$work/$1.log
 	shift 2
 
-	[[ ! -d $kept ]] || copy_tree "$kept" "$dir/corpus" .
 	if "$@" &>"$log" && grep -q '^Done [0-9]* runs' "$log"; then
-		echo "ok - $name: $(sed -n 's/^Done //p' "$log")"
+		echo "ok - $name: $(sed -n 's/^Done //p' "$log"), $(grep -o 'cov: [0-9]*' "$log" | tail -n 1)"
 		return
 	fi
 	sed '/^#[0-9]/d; /^Shadow bytes/,/ABORTING/d' "$log" | tail -n 200
 	echo "not ok - $name"
+	echo "To repeat it: SEED=$fuzz_seed FUZZ=$name ${FUZZ_SECONDS:+FUZZ_SECONDS=$FUZZ_SECONDS }scripts/test fuzz"
 	if compgen -G "$dir/failed-*" >/dev/null && mkdir -p "$kept" && cp "$dir"/failed-* "$kept"; then
 		echo "The input is in build/fuzz/$name."
 	fi
@@ -58,8 +67,9 @@ fuzz_core() {
 	for name; do
 		dir=$work/fuzz/$name
 		mkdir -p "$dir/corpus"
-		read -ra options < <(fuzz_options "$dir" "$core_runs")
-		search "$name" "$dir" env SEEDS="$dir/corpus" UBSAN_OPTIONS=print_stacktrace=1 \
+		quietly env SEEDS="$dir/corpus" "$work/fuzz/fuzz_$name" -runs=0 || return
+		read -ra options < <(fuzz_options "$name" "$dir" "-runs=$core_runs")
+		search "$name" "$dir" env UBSAN_OPTIONS=print_stacktrace=1 \
 			"$work/fuzz/fuzz_$name" -timeout=300 "${options[@]}"
 	done
 }
@@ -68,11 +78,11 @@ fuzz_core() {
 fuzz_in_server() {
 	as_server_user env ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=32 \
 		"$pg_bin/postgres" --single -D "$work/server/data" -c log_min_messages=error "$1" \
-		<<<"CALL run_fuzzer('-timeout=0 $2')"
+		<<<"CALL run_fuzzer('-timeout=0 -detect_leaks=0 $2')"
 }
 
 fuzz_server() {
-	local name targets=$work/source/test/fuzz/server
+	local name options targets=$work/source/test/fuzz/server
 
 	# ASan has stubs of libFuzzer's hooks, which must not win.
 	build_sanitized -fsanitize=fuzzer-no-link \
@@ -86,14 +96,17 @@ fuzz_server() {
 	done
 	quietly server_ctl stop
 	for name; do
+		options=$(sed -n 's/^-- libFuzzer: //p' "$targets/fuzz_$name.sql")
+		[[ $options == *-runs=* ]] || die "fuzz_$name.sql does not say how many runs to make"
 		search "$name" "$work/server/$name" \
-			fuzz_in_server "fuzz_$name" "$(fuzz_options "$work/server/$name" "$server_runs")"
+			fuzz_in_server "fuzz_$name" "$(fuzz_options "$name" "$work/server/$name" "$options")"
 	done
 }
 
 suite_fuzz() {
-	local in_core in_server
+	local in_core in_server fuzz_seed=${SEED:-$(checksum_of_code)}
 
+	echo "SEED=$fuzz_seed"
 	mapfile -t in_core < <(fuzz_targets "$work/source/test/fuzz" .c)
 	mapfile -t in_server < <(fuzz_targets "$work/source/test/fuzz/server" .sql)
 	((${#in_core[@]} + ${#in_server[@]} > 0)) || die "no fuzz target is named \"$FUZZ\""

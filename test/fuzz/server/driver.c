@@ -15,6 +15,7 @@
 #include "utils/timeout.h"
 
 #include "base/function.h"
+#include "core/hash.h"
 
 #define MAX_ARGUMENTS 32
 #define TIMEOUT_MS 300000
@@ -90,4 +91,13 @@ BLF_FUNCTION(blf_swap_page)
 	UnlockReleaseBuffer(buffer);
 	index_close(index, AccessShareLock);
 	PG_RETURN_BYTEA_P(before);
+}
+
+/* The checksum that a token has, which anyone can compute. */
+BLF_FUNCTION(blf_checksum)
+{
+	bytea *bytes = PG_GETARG_BYTEA_PP(0);
+	uint64 sum = blf_hash_bytes(VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes), PG_GETARG_OID(1));
+
+	PG_RETURN_BYTEA_P(cstring_to_text_with_len((const char *) &sum, sizeof(sum)));
 }

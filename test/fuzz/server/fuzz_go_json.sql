@@ -1,4 +1,6 @@
 -- The Go library's JSON.
+--
+-- libFuzzer: -runs=10000
 
 CREATE VIEW seeds(seed) AS
 SELECT convert_to(bf_export_json(

@@ -2,9 +2,12 @@
 --
 -- The input is a run of rows: a byte each for the layer, the run and "closed", a 2-byte size,
 -- and the data.  The first is the header, and gets a correct checksum.
+--
+-- libFuzzer: -runs=1000
 
-SELECT bf_reserve('subject', 10);
-ALTER TABLE subject SET UNLOGGED;
+-- An unlogged filter is made with its header.  With no recorded shape, it takes any header's.
+SELECT bf_reserve('subject', 10, unlogged => true);
+ALTER TABLE subject DROP CONSTRAINT bloom_shape;
 CREATE TABLE header AS SELECT bloom_row AS id FROM subject;
 TRUNCATE subject;
 

@@ -1,4 +1,6 @@
 -- The text form.  What lies behind its checksum is for fuzz_portable.c to explore.
+--
+-- libFuzzer: -runs=10000
 
 CREATE VIEW seeds(seed) AS
 SELECT convert_to(form, 'UTF8')

@@ -1,7 +1,7 @@
 -- What the targets in this directory share.  Each fuzz_*.sql defines the view "seeds", and a
 -- function fuzz(bytea) that says whether the input was accepted, and catches only the errors
 -- that bad input deserves.  Its line "-- libFuzzer:" has options, with as many runs as take a few
--- seconds.  Where the input is a list of changes, the values that the code compares are no guide.
+-- seconds.  -use_cmp=0 is for code that compares ids that differ from one server to the next.
 
 CREATE EXTENSION bloomfilter;
 

@@ -3,7 +3,7 @@
 -- The input is a run of rows: a byte each for the layer, the run and "closed", a 2-byte size,
 -- and the data.  The first is the header, and gets a correct checksum.
 --
--- libFuzzer: -runs=1000
+-- libFuzzer: -runs=1500 -use_cmp=0
 
 -- An unlogged filter is made with its header.  With no recorded shape, it takes any header's.
 SELECT bf_reserve('subject', 10, unlogged => true);

@@ -64,7 +64,7 @@ static bool *
 change_batch(BlfNamed *named, BlfAction action, const BlfBatch *batch, uint64 *hashes)
 {
 	bool *is_ambiguous = find_ambiguous(&named->shared, batch);
-	bool skips = is_ambiguous && action != BLF_ADD;
+	bool skips = is_ambiguous && action == BLF_REMOVE;
 	size_t count = skips ? blf_drop_ambiguous(hashes, batch->count, is_ambiguous) : batch->count;
 	bool *changed = change_hashes(named, action, hashes, count);
 	bool *answers;

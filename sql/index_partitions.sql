@@ -60,3 +60,14 @@ VACUUM p;
 TABLE report;
 SELECT DISTINCT error_rate FROM pg_partition_tree('whole'), bloom_info(relid::text) WHERE isleaf;
 DROP TABLE p;
+
+-- It also applies to a table that brings an index without one, and is the rate that is reported.
+CREATE TEMP TABLE p (id bigint) PARTITION BY RANGE (id);
+CREATE INDEX whole ON p USING bloomfilter (id) WITH (error_rate = 0.0001);
+CREATE TEMP TABLE late AS SELECT generate_series(1, 100)::bigint AS id;
+CREATE INDEX brought ON late USING bloomfilter (id);
+ALTER TABLE p ATTACH PARTITION late DEFAULT;
+SELECT error_rate FROM bloom_info('whole');
+VACUUM p;
+SELECT error_rate FROM bloom_info('brought');
+DROP TABLE p;

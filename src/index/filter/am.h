@@ -57,8 +57,8 @@ extern bool blf_filter_index_hash(BlfFilterIndexKeys *keys, const Datum *values,
 
 /* rate.c: The error rate of a filter index, and how partitions share it. */
 
-/* Does the index's definition give an error_rate? */
-extern bool blf_rate_is_given(Relation index);
+/* The rate that a partitioned index was given, or the default. */
+extern double blf_rate_of_whole(Relation root);
 
 /* The rate for a filter that is made now. */
 extern double blf_choose_rate(Relation index);

@@ -20,6 +20,7 @@
 #include "catalog/pg_inherits.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/syscache.h"
 
 #include "core/shape.h"
 #include "index/filter/am.h"
@@ -58,19 +59,57 @@ default_rate(Relation index, Oid highest)
 	return fmax(BLF_MIN_ERROR_RATE, BLF_DEFAULT_ERROR_RATE * (1 / sqrt(n) - 1 / sqrt(n + 1)));
 }
 
-bool
-blf_rate_is_given(Relation index)
+static double
+rate_in(const bytea *options)
 {
-	return index->rd_options &&
-		   !isnan(((const BlfFilterIndexOptions *) index->rd_options)->error_rate);
+	return options ? ((const BlfFilterIndexOptions *) options)->error_rate : NAN;
+}
+
+/* The index's own error_rate, or that of the nearest index above it that has one, or NaN. */
+static double
+given_rate(Relation index)
+{
+	double rate = rate_in(index->rd_options);
+	ListCell *cell;
+
+	if (!isnan(rate) || !index->rd_rel->relispartition)
+		return rate;
+	foreach (cell, get_partition_ancestors(RelationGetRelid(index)))
+	{
+		HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(lfirst_oid(cell)));
+		bool isnull;
+		Datum options;
+
+		if (!tuple)
+			continue;
+		options = SysCacheGetAttr(RELOID, tuple, Anum_pg_class_reloptions, &isnull);
+		if (!isnull && isnan(rate))
+			rate = rate_in(index->rd_indam->amoptions(options, false));
+		ReleaseSysCache(tuple);
+	}
+	return rate;
+}
+
+double
+blf_rate_of_whole(Relation root)
+{
+	double rate = given_rate(root);
+
+	return isnan(rate) ? BLF_DEFAULT_ERROR_RATE : rate;
+}
+
+static double
+choose_rate(Relation index, Oid highest)
+{
+	double rate = given_rate(index);
+
+	return isnan(rate) ? default_rate(index, highest) : rate;
 }
 
 double
 blf_choose_rate(Relation index)
 {
-	if (blf_rate_is_given(index))
-		return ((const BlfFilterIndexOptions *) index->rd_options)->error_rate;
-	return default_rate(index, OID_MAX);
+	return choose_rate(index, OID_MAX);
 }
 
 /*
@@ -80,8 +119,8 @@ blf_choose_rate(Relation index)
 bool
 blf_rate_exceeds_share(Relation index, double rate)
 {
-	return index->rd_rel->relispartition && !blf_rate_is_given(index) &&
-		   rate > TOLERANCE * default_rate(index, index->rd_index->indrelid);
+	return index->rd_rel->relispartition && isnan(rate_in(index->rd_options)) &&
+		   rate > TOLERANCE * choose_rate(index, index->rd_index->indrelid);
 }
 
 const char *
@@ -89,11 +128,11 @@ blf_advise_on_rate(Relation root, double rate, double estimate)
 {
 	if (root->rd_rel->relkind != RELKIND_PARTITIONED_INDEX || estimate <= TOLERANCE * rate)
 		return NULL;
-	return psprintf("Its partitions add up to an error rate of about %.2g instead of %g. %s",
-					estimate, rate,
-					blf_rate_is_given(root)
-						? "A given error_rate applies to each one. Create the index without it, "
-						  "and the whole keeps to 0.01."
-						: "Some were indexed by themselves, or by an earlier release. VACUUM the "
-						  "table, or REINDEX the index.");
+	return psprintf(
+		"Its partitions add up to an error rate of about %.2g instead of %g. %s", estimate, rate,
+		!isnan(given_rate(root))
+			? "A given error_rate applies to each one. Create the index without it, "
+			  "and the whole keeps to 0.01."
+			: "Some have an error_rate of their own, or were indexed by themselves or by "
+			  "an earlier release. Reset that option, and REINDEX the index.");
 }

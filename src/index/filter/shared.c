@@ -157,10 +157,9 @@ describe_model(BlfIndex *index)
 		index->base.shared.ready && index->base.nparts > 0 ? &index->parts->meta : NULL;
 	BlfShape shape = meta ? blf_generation_shape(meta, &meta->live) : blf_default_shape(BLF_PLAIN);
 
-	/* Each part has only its share of the default. */
-	if (index->base.root->rd_rel->relkind == RELKIND_PARTITIONED_INDEX &&
-		!blf_rate_is_given(index->base.root))
-		shape.error_rate = BLF_DEFAULT_ERROR_RATE;
+	/* A part may have only its share of the rate, or one of its own. */
+	if (index->base.root->rd_rel->relkind == RELKIND_PARTITIONED_INDEX)
+		shape.error_rate = blf_rate_of_whole(index->base.root);
 	blf_create_layerless(&index->base.shared.model, BLF_MODEL, &shape,
 						 meta ? &meta->key_type
 							  : &blf_filter_index_keys(index->base.root)->key_type,

@@ -217,7 +217,7 @@ INSERT INTO tiers SELECT least(i / 10, 2), i FROM generate_series(0, 9999) i;
 CREATE INDEX ON tier_new (k);
 CREATE INDEX ON tier_old USING bloomfilter (k);
 ANALYZE tiers;
-EXPLAIN (COSTS OFF) SELECT * FROM wanted JOIN tiers ON k = shop;
+SELECT guarded, skipped > 0 AS skips, same FROM try('SELECT * FROM wanted JOIN tiers ON k = shop');
 
 -- A guard that the query spells out is left as it is, and so is a function that shares its name.
 CREATE INDEX ON tiers (day);

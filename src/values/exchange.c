@@ -104,9 +104,8 @@ fetch_import(Datum datum, const BlfFormat *format)
 		bytea *head = DatumGetByteaPSlice(datum, 0, BLF_IMPORT_HEAD_BYTES);
 		const uint8 *bytes = (const uint8 *) VARDATA_ANY(head);
 
-		if (format->recognizes(bytes, VARSIZE_ANY_EXHDR(head)))
-			return DatumGetByteaPSlice(
-				datum, 0, Min(format->import_size(bytes, VARSIZE_ANY_EXHDR(head)), MaxAllocSize));
+		return DatumGetByteaPSlice(
+			datum, 0, Min(format->import_size(bytes, VARSIZE_ANY_EXHDR(head)), MaxAllocSize));
 	}
 	return DatumGetByteaPP(datum);
 }

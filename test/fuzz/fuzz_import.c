@@ -14,13 +14,11 @@ fuzz(Bytes input)
 		BlfChunk chunk = {0, input.data, input.size};
 		Export given = {.format = formats[i], .chunks = &chunk, .count = 1};
 		const BlfFormat *format = blf_format(formats[i]);
-		bool is_recognized = format->recognizes(input.data, input.size);
 		int outcome = try_import(&given);
 
 		CHECK(outcome == SUCCEEDED || outcome == BLF_BAD_IMPORT);
 		if (outcome != SUCCEEDED)
 			continue;
-		CHECK(is_recognized);
 		chunk = export_of(reread(&given.imported)).chunks[0];
 		CHECK_EQUAL(chunk.size, format->import_size
 									? format->import_size(

@@ -150,7 +150,6 @@ a_damaged_import_is_refused_or_kept_exactly(void)
 				CHECK(again.chunks[i].size == given.chunks[i].size &&
 					  memcmp(again.chunks[i].data, given.chunks[i].data, given.chunks[i].size) ==
 						  0);
-			CHECK(blf_format(given.format)->recognizes(given.chunks->data, given.chunks->size));
 
 			/* Whatever adds make of it can be read back. */
 			if (attempt(use, &(Pair){&given.imported, original}) != OUT_OF_MEMORY)

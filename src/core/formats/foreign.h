@@ -48,13 +48,9 @@ typedef struct BlfFormat
 
 	/*
 	 * NULL unless other bytes may follow the filter.  How many bytes "import" will read,
-	 * judging by the first BLF_IMPORT_HEAD_BYTES, which the format must recognize.
+	 * judging by the first BLF_IMPORT_HEAD_BYTES.  If those are no header, it reads no more.
 	 */
 	uint64_t (*import_size)(const uint8_t *data, size_t size);
-
-	/* True for all that can be imported, and for little else.  RedisBloom's takes the first chunk.
-	 */
-	bool (*recognizes)(const uint8_t *data, size_t size);
 
 	/* Counts a key that is not there yet, and returns the layer that is to take it. */
 	BlfLayer *(*admit_key)(BlfFilter *filter);

@@ -61,12 +61,6 @@ export_layer(const BlfLayer *layer, uint8_t *out)
 	blf_copy_swapping_words(out + HEADER_BYTES, layer->cells, words_for(layer->geometry.blocks));
 }
 
-static bool
-recognizes(const uint8_t *data, size_t size)
-{
-	return size > HEADER_BYTES && size == HEADER_BYTES + 8 * words_for(blf_load64_big(data + 16));
-}
-
 static void
 import(BlfFilter *filter, const uint8_t *data, size_t size)
 {
@@ -102,5 +96,4 @@ const BlfFormat blf_go_format = {
 	.export_size = export_size,
 	.export_layer = export_layer,
 	.import = import,
-	.recognizes = recognizes,
 };

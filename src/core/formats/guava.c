@@ -101,12 +101,6 @@ words_in(const uint8_t *header)
 	return __builtin_bswap32(blf_load32(header + 2));
 }
 
-static bool
-recognizes(const uint8_t *data, size_t size)
-{
-	return size > HEADER_BYTES && data[0] <= 1 && size == HEADER_BYTES + 8 * words_in(data);
-}
-
 static void
 import(BlfFilter *filter, const uint8_t *data, size_t size)
 {
@@ -139,7 +133,6 @@ const BlfFormat blf_guava_format = {
 	.export_size = export_size,
 	.export_layer = export_layer,
 	.import = import,
-	.recognizes = recognizes,
 };
 
 /* Never the format of a filter, so it needs no more. */
@@ -147,7 +140,6 @@ const BlfFormat blf_guava_old_rule_format = {
 	.name = "guava-old",
 	.plan = plan_by_old_rule,
 	.import = import,
-	.recognizes = recognizes,
 };
 
 /* Only ever imported. */

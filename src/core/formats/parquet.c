@@ -129,22 +129,13 @@ read_header(const uint8_t *data, size_t size, uint64_t *bytes)
 	return size >= length && memcmp(data, header, length) == 0 ? length : 0;
 }
 
-static bool
-recognizes(const uint8_t *data, size_t size)
-{
-	uint64_t bytes;
-
-	return read_header(data, size, &bytes) > 0;
-}
-
 static uint64_t
 import_size(const uint8_t *data, size_t size)
 {
 	uint64_t bytes;
 	size_t header_bytes = read_header(data, size, &bytes);
 
-	assert(header_bytes > 0);
-	return header_bytes + bytes;
+	return header_bytes > 0 ? header_bytes + bytes : size;
 }
 
 /* Many files don't record where a filter ends, so the rest of the file may follow it. */
@@ -176,6 +167,5 @@ const BlfFormat blf_parquet_format = {
 	.export_layer = export_layer,
 	.import = import,
 	.import_size = import_size,
-	.recognizes = recognizes,
 	.error_rate = error_rate,
 };

@@ -234,13 +234,6 @@ read_link(const BlfShape *shape, const uint8_t *header, uint32_t index)
 	return layer;
 }
 
-static bool
-recognizes(const uint8_t *data, size_t size)
-{
-	return size > CHAIN_BYTES &&
-		   size == CHAIN_BYTES + (uint64_t) blf_load32(data + AT_NLINKS) * LINK_BYTES;
-}
-
 /* Returns the number of links. */
 static uint32_t
 check_header(const BlfShape *shape, const BlfChunk *header)
@@ -365,6 +358,5 @@ const BlfFormat blf_redisbloom_format = {
 	.digest = digest,
 	.position = position,
 	.layer_is_valid = layer_is_valid,
-	.recognizes = recognizes,
 	.admit_key = admit_key,
 };

@@ -9,6 +9,7 @@ server_is_up=false
 # TAP, which pg_regress speaks from PostgreSQL 16 on, or its older wording.
 pass_line='^ok( |$)|\.\.\. ok '
 fail_line='^not ok( |$)|\.\.\. FAILED'
+skip_line='^ok .*# skip|\.\. skipped:'
 
 count_lines() {
 	grep -cE "$@" || true
@@ -68,6 +69,8 @@ run_tests() {
 		bad=1
 	elif ((good + bad == 0)); then
 		skip "no test ran"
+	elif grep -qiE "$skip_line" "$log"; then
+		skip "a test says so above"
 	fi
 	passed=$((passed + good))
 	suite_failed=$((suite_failed + bad))

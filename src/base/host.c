@@ -37,6 +37,8 @@ static const FailureText failure_texts[] = {
 	[BLF_LAYERED] = {ERRCODE_FEATURE_NOT_SUPPORTED,
 					 "cannot intersect or shrink a filter of several layers",
 					 "Rebuild it with a capacity that holds all its keys."},
+	[BLF_TOO_MANY_CHANGES] = {ERRCODE_PROGRAM_LIMIT_EXCEEDED, "too many changes to a filter",
+							  "Commit more often."},
 	[BLF_DAMAGED] = {ERRCODE_DATA_CORRUPTED, "stored filter is damaged",
 					 "Rebuild the filter from its keys."},
 	[BLF_BAD_IMPORT] =
@@ -103,4 +105,14 @@ blf_fail(BlfFailure failure, const char *detail, ...)
 
 	ereport(ERROR, errcode(text->sqlstate), errmsg("%s", text->message), errdetail("%s", formatted),
 			errhint("%s", text->hint));
+}
+
+uint64
+blf_random(void)
+{
+	uint64 number;
+
+	if (!pg_strong_random(&number, sizeof(number)))
+		elog(ERROR, "could not generate a random number");
+	return number;
 }

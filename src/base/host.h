@@ -19,4 +19,7 @@ blf_current_arena(void)
 	return blf_arena(CurrentMemoryContext);
 }
 
+/* A number that nobody can foresee. */
+extern uint64 blf_random(void);
+
 #endif

@@ -55,11 +55,17 @@ blf_slice_period(const uint8_t *slice)
 	return blf_load64(slice) / 2;
 }
 
-/* The clock can step back, so a slice from the future is live too. */
+/* The clock can step back, so a period in the future is live too.  Without a ttl, both are 0. */
 static inline bool
-blf_slice_is_live(const uint8_t *slice, uint64_t period)
+blf_period_is_live(uint64_t period, uint64_t now)
 {
-	return blf_slice_period(slice) + BLF_SLICES > period;
+	return period + BLF_SLICES > now;
+}
+
+static inline bool
+blf_slice_is_live(const uint8_t *slice, uint64_t now)
+{
+	return blf_period_is_live(blf_slice_period(slice), now);
 }
 
 static inline bool

@@ -19,6 +19,7 @@ typedef struct BlfArena BlfArena;
 typedef enum BlfFailure
 {
 	BLF_TOO_LARGE,		  /* past BLF_MAX_VALUE_BYTES or BLF_MAX_LAYERS */
+	BLF_TOO_MANY_CHANGES, /* for one transaction's journal */
 	BLF_RATE_UNREACHABLE, /* too many keys for a 64-bit hash at this rate */
 	BLF_FULL,			  /* a cuckoo table has no room */
 	BLF_NOT_A_PART,		  /* subtracting what was never merged in */

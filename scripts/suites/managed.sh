@@ -7,7 +7,7 @@ need_managed() {
 
 make_manager() {
 	make --silent -C "$work/managed" -f "$work/source/test/managed/Makefile" \
-		VPATH="$work/source/test/managed" PG_CONFIG="$PG_CONFIG" with_llvm=no ${compiler:+CC="$compiler"} "$@"
+		PG_CONFIG="$PG_CONFIG" with_llvm=no ${compiler:+CC="$compiler"} "$@"
 }
 
 suite_managed() {

@@ -260,6 +260,15 @@ typedef Instrumentation NodeInstrumentation;
 	array_iter_next(iterator, isnull, i, __VA_ARGS__)
 #endif
 
+/* Before PostgreSQL 19, each backend must be told the name of a kind of lock. */
+#if PG_VERSION_NUM >= 190000
+#define blf_new_lock_tranche(name) LWLockNewTrancheId(name)
+#define blf_name_lock_tranche(tranche, name) ((void) 0)
+#else
+#define blf_new_lock_tranche(name) LWLockNewTrancheId()
+#define blf_name_lock_tranche(tranche, name) LWLockRegisterTranche(tranche, name)
+#endif
+
 /* A planner_hook's parameters, and the same as arguments. */
 #if PG_VERSION_NUM >= 190000
 #define BLF_PLAN_PARAMETERS                                                                        \

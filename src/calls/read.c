@@ -34,26 +34,26 @@ name_fields(const BlfShared *shared)
 
 /* Raises each key's answer to the highest for any of its readings. */
 static void
-probe_other_readings(BlfShared *shared, const BlfBatch *batch, uint32 *lowest)
+probe_other_readings(BlfShared *shared, const BlfBatch *batch, int64 *lowest)
 {
 	BlfReadings others = blf_other_readings(batch, &shared->model.key_type,
 											shared->model.shape.seed, name_fields(shared));
-	uint32 *answers;
+	int64 *answers;
 
 	if (others.count == 0)
 		return;
-	answers = palloc(others.count * sizeof(uint32));
+	answers = palloc(others.count * sizeof(int64));
 	shared->methods->probe(shared, others.hashes, others.count, answers);
 	for (size_t i = 0; i < others.count; i++)
 		lowest[others.keys[i]] = Max(lowest[others.keys[i]], answers[i]);
 }
 
-static uint32 *
+static int64 *
 probe_batch(BlfShared *shared, const BlfBatch *batch)
 {
 	BlfKeyType key_type = shared->model.key_type;
 	uint64 *hashes = blf_hash_batch(batch, &key_type, shared->model.shape.seed);
-	uint32 *lowest = palloc(batch->count * sizeof(uint32));
+	int64 *lowest = palloc(batch->count * sizeof(int64));
 
 	if (shared->ready)
 	{
@@ -70,7 +70,7 @@ static bool *
 find_keys(FunctionCallInfo fcinfo, const BlfBatch *batch)
 {
 	BlfShared *shared = blf_open_to_probe(PG_GETARG_TEXT_PP(0));
-	uint32 *lowest = probe_batch(shared, batch);
+	int64 *lowest = probe_batch(shared, batch);
 	bool *found = palloc(batch->count * sizeof(bool));
 
 	blf_close_shared(shared);
@@ -111,7 +111,7 @@ BLF_FUNCTION(blf_stored_count)
 {
 	BlfBatch batch = blf_read_batch(fcinfo, false);
 	BlfShared *shared = blf_open_to_probe(PG_GETARG_TEXT_PP(0));
-	uint32 count;
+	int64 count;
 
 	blf_require_counters(shared);
 	count = *probe_batch(shared, &batch);

@@ -25,33 +25,17 @@ name_argument(FunctionCallInfo fcinfo)
 	return DatumGetTextPP(blf_required(fcinfo->args[0], "filter"));
 }
 
-static bool *
-change_hashes(BlfNamed *named, BlfAction action, const uint64 *hashes, size_t count)
-{
-	BlfChange *changes = blf_alloc(blf_current_arena(), count * sizeof(BlfChange));
-	bool *answers = palloc0(count * sizeof(bool));
-
-	for (size_t i = 0; i < count; i++)
-		changes[i] = (BlfChange){hashes[i], i, 1};
-
-	/* Without a key type there are no keys, and another writer may yet choose any. */
-	if (blf_key_type_is_known(&named->shared.model.key_type))
-		blf_named_change(named, action, changes, count, answers);
-	return answers;
-}
-
 /* Which keys test true under another reading than the usual one.  NULL if none has another. */
 static bool *
-find_ambiguous(BlfShared *shared, const BlfBatch *batch)
+find_ambiguous(BlfShared *shared, const BlfBatch *batch, const BlfKeyType *key_type)
 {
-	BlfReadings others =
-		blf_other_readings(batch, &shared->model.key_type, shared->model.shape.seed, 0);
-	uint32 *lowest;
+	BlfReadings others = blf_other_readings(batch, key_type, shared->model.shape.seed, 0);
+	int64 *lowest;
 	bool *is_ambiguous;
 
 	if (others.count == 0)
 		return NULL;
-	lowest = palloc(others.count * sizeof(uint32));
+	lowest = palloc(others.count * sizeof(int64));
 	is_ambiguous = palloc0(batch->count * sizeof(bool));
 	shared->methods->probe(shared, others.hashes, others.count, lowest);
 	for (size_t i = 0; i < others.count; i++)
@@ -61,13 +45,21 @@ find_ambiguous(BlfShared *shared, const BlfBatch *batch)
 
 /* A key that is present under another reading is not new, and is not safe to remove. */
 static bool *
-change_batch(BlfNamed *named, BlfAction action, const BlfBatch *batch, uint64 *hashes)
+change_batch(BlfNamed *named, BlfAction action, const BlfBatch *batch)
 {
-	bool *is_ambiguous = find_ambiguous(&named->shared, batch);
+	BlfKeyType key_type = named->shared.model.key_type;
+	uint64 *hashes = blf_hash_batch(batch, &key_type, named->shared.model.shape.seed);
+	bool *is_ambiguous = find_ambiguous(&named->shared, batch, &key_type);
 	bool skips = is_ambiguous && action == BLF_REMOVE;
 	size_t count = skips ? blf_drop_ambiguous(hashes, batch->count, is_ambiguous) : batch->count;
-	bool *changed = change_hashes(named, action, hashes, count);
+	bool *changed = palloc(count * sizeof(bool));
 	bool *answers;
+
+	/* The filter then has a key type, so this happens only once. */
+	if (!blf_named_change(named, action, &key_type, hashes, count, changed))
+		return change_batch(named, action, batch);
+	if (action != BLF_REMOVE && batch->count > 0)
+		blf_warn_of_hex_digests(batch, &key_type);
 
 	if (!is_ambiguous)
 		return changed;
@@ -88,10 +80,7 @@ change_keys(FunctionCallInfo fcinfo, BlfAction action, bool is_array)
 {
 	bool adding = action != BLF_REMOVE;
 	BlfNamed *named = blf_named_open_to_write(name_argument(fcinfo), adding ? TO_ADD : TO_REMOVE);
-	const BlfFilter *model = &named->shared.model;
 	BlfBatch batch;
-	BlfKeyType key_type;
-	uint64 *hashes;
 	bool *answers;
 
 	if (!adding)
@@ -103,19 +92,7 @@ change_keys(FunctionCallInfo fcinfo, BlfAction action, bool is_array)
 	}
 
 	batch = blf_read_batch(fcinfo, is_array);
-	do
-	{
-		key_type = model->key_type;
-		hashes = blf_hash_batch(&batch, &key_type, model->shape.seed);
-	} while (adding && batch.count > 0 && !blf_named_record_key_type(named, &key_type));
-
-	answers = change_batch(named, action, &batch, hashes);
-	if (adding && batch.count > 0)
-	{
-		blf_warn_of_hex_digests(&batch, &model->key_type);
-		blf_named_check_fill_after_add(named, batch.count, hashes[0]);
-		blf_named_sweep(named, batch.count, hashes[0]);
-	}
+	answers = change_batch(named, action, &batch);
 	blf_named_close(named);
 	return blf_batch_result(&batch, answers);
 }
@@ -168,7 +145,7 @@ require_same_arguments(const BlfFilter *model, const BlfFilter *value)
 
 BLF_FUNCTION(blf_named_merge_value)
 {
-	BlfNamed *named = blf_named_open_to_write(name_argument(fcinfo), TO_ADD);
+	BlfNamed *named = blf_named_open_to_merge(name_argument(fcinfo), TO_ADD);
 
 	/* After bloom_clear, skipping a NULL would leave the filter empty without a word. */
 	const BlfFilter *value = blf_datum_read(blf_required(fcinfo->args[1], "value"));

@@ -1,286 +1,267 @@
 /*
  * change.c
- *	  Changes to a named filter that is open for writing.
+ *	  Adding, removing and clearing keys, in a named filter that is open for writing.
  *
- * A change reads a row, alters a copy and writes it back, and starts that row
- * again if another writer came between.  Every call writes its rows in order of
- * id, each at most once, so two calls can't deadlock.  An add or a
- * removal doesn't see its own writes.
+ * A call only works out its answers, and records their effects for the commit to write.  A
+ * first reading settles the keys whose answer is false.  Only one transaction may hear "true"
+ * of a key, so the others are claimed, and then read again as the last claimant left them.
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "miscadmin.h"
+#include "utils/rel.h"
 
-#include "named/layers.h"
 #include "named/named.h"
-#include "named/rows.h"
 
-/*
- * By run, and within a run in no relation to the blocks, so that a run which
- * closes partway has filled them evenly.  The first of equal keys is the new one.
- */
-static inline int
-compare_changes(const BlfChange *a, const BlfChange *b)
+typedef struct Key
 {
-	if (a->run != b->run)
-		return a->run < b->run ? -1 : 1;
-	if (a->hash != b->hash)
-		return a->hash * BLF_MULTIPLIER < b->hash * BLF_MULTIPLIER ? -1 : 1;
-	return (a->position > b->position) - (a->position < b->position);
-}
+	uint64 hash;
+	uint32 position; /* among the caller's answers */
 
-#define ST_SORT sort_changes
-#define ST_ELEMENT_TYPE BlfChange
-#define ST_COMPARE(a, b) compare_changes(a, b)
+	/* Only in the first of equal keys. */
+	uint32 times;
+} Key;
+
+#define ST_SORT sort_keys
+#define ST_ELEMENT_TYPE Key
+#define ST_COMPARE(a, b)                                                                           \
+	((a)->hash != (b)->hash ? BLF_ORDER((a)->hash, (b)->hash)                                      \
+							: BLF_ORDER((a)->position, (b)->position))
 #define ST_CHECK_FOR_INTERRUPTS
 #define ST_SCOPE static
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
-/* One call's work, in one layer at a time. */
-typedef struct Pass
+typedef struct Call
 {
 	BlfNamed *named;
 	BlfAction action;
-	BlfChange *changes;
+	const BlfKeyType *key_type;
 	bool *answers;
-	BlfSighting *holders; /* by position, for a removal of keys that expire */
 
-	BlfNamedLayer layer;
-	BlfGrowth growth;
-	bool must_write; /* the row, even if it is unchanged */
-} Pass;
+	/* Where the keys to be claimed start, and their hashes. */
+	Key **claimed;
+	uint64 *claimed_hashes;
+	size_t nclaimed;
+	bool has_met_another;
+} Call;
 
-/* Alters named->row for one change.  Returns false to send the change on to the next layer. */
-typedef bool (*Apply)(Pass *pass, const BlfChange *change);
-
-static uint8 *
-block_in(const Pass *pass, int slot, uint64 hash)
-{
-	return blf_named_cells(pass->named, &pass->named->row, slot) +
-		   blf_offset_in_run(&pass->layer.runs, hash);
-}
-
-static bool
-block_has(const Pass *pass, const uint8 *block, uint64 hash)
-{
-	return blf_block_count(&pass->layer.runs.geometry, block, hash) > 0;
-}
-
-/* A key goes to the first layer where it tests true or finds its run open. */
-static bool
-belongs_here(Pass *pass, const uint8 *block, uint64 hash)
-{
-	return !blf_named_grows(pass->named) || block_has(pass, block, hash) ||
-		   !blf_close_if_full(pass->named, &pass->layer, &pass->growth, hash);
-}
-
-static bool
-add_lasting(Pass *pass, const BlfChange *change)
-{
-	uint8 *block = block_in(pass, 0, change->hash);
-
-	if (!belongs_here(pass, block, change->hash))
-		return false;
-	pass->answers[change->position] =
-		(pass->action == BLF_ADD || !block_has(pass, block, change->hash)) &&
-		blf_block_add(&pass->layer.runs.geometry, block, change->hash, change->times) > 0;
-	return true;
-}
-
-/* Adds in two periods use two slices, so one that calls a key new must write its first row. */
-static bool
-add_expiring(Pass *pass, const BlfChange *change)
-{
-	BlfNamed *named = pass->named;
-	uint8 *block = block_in(pass, pass->layer.slot, change->hash);
-
-	if (pass->layer.number == 0)
-	{
-		bool is_repeat = change > pass->changes && change[-1].hash == change->hash;
-		bool is_new = !is_repeat &&
-					  blf_named_search(named, &pass->layer, &named->row, change->hash).count == 0;
-
-		pass->answers[change->position] = is_new;
-		pass->must_write |= is_new;
-		if (pass->action == BLF_ADD_NEW && !is_new)
-			return true;
-	}
-	if (!belongs_here(pass, block, change->hash))
-		return false;
-	blf_block_add(&pass->layer.runs.geometry, block, change->hash, change->times);
-	return true;
-}
-
-static bool
-remove_from(Pass *pass, int slot, uint64 hash)
-{
-	uint8 *block = block_in(pass, slot, hash);
-
-	if (!block_has(pass, block, hash))
-		return false;
-	blf_block_remove(&pass->layer.runs.geometry, block, hash);
-	return true;
-}
-
-/* No key turns true in a closed run, so the first layer that has it is the one that took it. */
-static bool
-remove_lasting(Pass *pass, const BlfChange *change)
-{
-	pass->answers[change->position] = remove_from(pass, 0, change->hash);
-	return pass->answers[change->position] || !pass->named->row.closed;
-}
-
-static bool
-remove_expiring(Pass *pass, const BlfChange *change)
-{
-	const BlfSighting *holder = &pass->holders[change->position];
-
-	if (pass->layer.number < holder->layer)
-		return false;
-
-	/* If the slot was renewed while we waited, what tests true there is another key. */
-	pass->answers[change->position] =
-		blf_slice_period(blf_named_slice(&pass->named->row, holder->slot)) == holder->stamp &&
-		remove_from(pass, holder->slot, change->hash);
-	return true;
-}
-
-/* Applies changes that all fall in one run, and says which need not go on to the next layer. */
 static void
-change_run(Pass *pass, Apply apply, const BlfChange *changes, size_t count, bool *done)
+record(Call *call, uint64 hash, uint64 period, int64 amount)
 {
-	BlfNamed *named = pass->named;
-	BlfRow *row = &named->row;
-	uint8 before[sizeof(row->data)];
+	call->named->pending = blf_record_change(RelationGetRelid(call->named->store.table),
+											 call->key_type, (BlfChange){hash, period, amount, 0});
+}
 
-	for (;;)
+static bool
+has_counts(const BlfNamed *named)
+{
+	return named->shared.model.shape.kind == BLF_COUNTING;
+}
+
+static void
+add_present_key(Call *call, const Key *key)
+{
+	BlfNamed *named = call->named;
+
+	if (call->action == BLF_ADD && (has_counts(named) || blf_named_expires(named)))
+		record(call, key->hash, named->period, key->times);
+	else if (named->store.has_read_recent_row)
+		record(call, key->hash, named->period, 0);
+}
+
+static void
+add_new_key(Call *call, const Key *key)
+{
+	record(call, key->hash, call->named->period, call->action == BLF_ADD ? key->times : 1);
+	call->answers[key->position] = true;
+}
+
+/* Where cells say true in several places, removing from a false one would erase another key. */
+static uint32
+count_removable(BlfNamed *named, const Key *key, BlfHolding *holding)
+{
+	int64 count = blf_named_look_up(named, key->hash, holding);
+
+	if (count == 0 || named->layout == BLF_HASH_LIST)
+		return Min(count, key->times);
+	if (holding->is_in_doubt || holding->counts[blf_oldest_held(holding)] != count)
+		return 0;
+	return holding->has_lost_count ? key->times : Min(count, key->times);
+}
+
+/* The oldest adds go first, so that the key lasts as long as its latest. */
+static void
+remove_key(Call *call, const Key *key, BlfHolding *holding, uint32 times)
+{
+	for (uint32 i = 0; i < times; i++)
+		call->answers[key[i].position] = true;
+	while (times > 0)
 	{
-		bool was_closed;
+		int oldest = blf_oldest_held(holding);
+		uint32 taken = holding->has_lost_count ? times : Min(holding->counts[oldest], times);
 
-		blf_named_read_run(named, &pass->layer, changes->run, row);
-		if (apply == add_expiring)
-			blf_renew_slice(blf_named_slice(row, pass->layer.slot), row->size / BLF_SLICES,
-							named->period);
-		was_closed = row->closed;
-		memcpy(before, row->data, row->size);
-		pass->must_write = false;
-		for (size_t i = 0; i < count; i++)
-		{
-			done[i] = apply(pass, &changes[i]);
-			blf_poll_sometimes(i);
-		}
-
-		pass->must_write |= row->closed != was_closed || memcmp(before, row->data, row->size) != 0;
-		if (!pass->must_write || blf_named_write_run(named, row))
-			return;
-
-		/* The writer that came between may have filled the layer. */
-		pass->growth.fullness = BLF_NOT_MEASURED;
+		record(call, key->hash, holding->periods[oldest], -(int64) taken);
+		holding->counts[oldest] -= taken;
+		times -= taken;
 	}
 }
 
-/* Keeps the changes that are for a later layer, and returns how many they are. */
-static size_t
-change_layer(Pass *pass, Apply apply, size_t count, bool *done)
+/* Returns whether the key needs a claim, and otherwise does all that it calls for. */
+static bool
+read_first(Call *call, Key *key)
 {
-	BlfChange *changes = pass->changes;
-	size_t left = 0;
+	BlfHolding holding;
+	uint32 removable;
 
-	for (size_t i = 0; i < count; i++)
-		changes[i].run = blf_run_of(&pass->layer.runs, changes[i].hash);
-	sort_changes(changes, count);
+	if (call->action != BLF_REMOVE)
+	{
+		if (blf_named_look_up(call->named, key->hash, &holding) == 0)
+			return true;
+		add_present_key(call, key);
+		return false;
+	}
 
-	for (size_t start = 0, end = 1; start < count; start = end++)
-	{
-		while (end < count && changes[end].run == changes[start].run)
-			end++;
-		change_run(pass, apply, changes + start, end - start, done + start);
-	}
-	for (size_t i = 0; i < count; i++)
-	{
-		if (!done[i])
-			changes[left++] = changes[i];
-	}
-	return left;
+	/* With one snapshot for the transaction, these are the answers, unless it has to fail. */
+	removable = count_removable(call->named, key, &holding);
+	if (IsolationUsesXactSnapshot())
+		key->times = removable;
+	return removable > 0;
 }
 
-/* Answers for the keys that a side layer has.  Keeps the others, and returns how many they are. */
-static size_t
-drop_keys_in_sides(Pass *pass, size_t count)
+static void
+remove_claimed_key(Call *call, const Key *key)
 {
-	size_t left = 0;
+	BlfHolding holding;
+	uint32 removable = count_removable(call->named, key, &holding);
 
-	for (size_t i = 0; i < count; i++)
-	{
-		if (blf_named_sides_contain(pass->named, pass->changes[i].hash))
-			pass->answers[pass->changes[i].position] = false;
-		else
-			pass->changes[left++] = pass->changes[i];
-	}
-	return left;
+	if (removable < key->times && IsolationUsesXactSnapshot() &&
+		blf_held_count(&holding) < key->times)
+		blf_rows_report_conflict(&call->named->store);
+	remove_key(call, key, &holding, removable);
 }
 
-/*
- * A key that tests true in just one slice is held there.  Of several, any may be
- * a false positive, and removing from that would erase another key.  Keeps the
- * keys that can be removed, and returns how many they are.
- */
-static size_t
-find_holders(Pass *pass, size_t count)
+static void
+add_claimed_key(Call *call, const Key *key)
 {
-	BlfNamed *named = pass->named;
-	BlfNamedLayer first = blf_named_layer(named, 0);
-	size_t left = 0;
+	BlfNamed *named = call->named;
+	BlfHolding holding;
 
-	pass->holders = blf_alloc(blf_current_arena(), count * sizeof(BlfSighting));
-	for (size_t i = 0; i < count; i++)
+	if (blf_named_look_up(named, key->hash, &holding) == 0)
 	{
-		BlfChange change = pass->changes[i];
-
-		Assert(change.position < count);
-		blf_named_read_run(named, &first, blf_run_of(&first.runs, change.hash), &named->row);
-		pass->holders[change.position] = blf_named_search(named, &first, &named->row, change.hash);
-		pass->answers[change.position] = false;
-		if (pass->holders[change.position].places == 1)
-			pass->changes[left++] = change;
+		add_new_key(call, key);
+		return;
 	}
-	return left;
-}
 
-void
-blf_named_change(BlfNamed *named, BlfAction action, BlfChange *changes, size_t count, bool *answers)
-{
-	Pass pass = {named, action, changes, answers};
-	bool *done = palloc(count * sizeof(bool));
-	Apply apply;
+	/* Other keys can have filled its cells.  That is no conflict, as "not new" is only a maybe. */
+	if (IsolationIsSerializable() ||
+		(IsolationUsesXactSnapshot() && (call->has_met_another || named->layout == BLF_HASH_LIST)))
+		blf_rows_report_conflict(&named->store);
 
-	named->is_batch = count >= BLF_MIN_BATCH;
-	if (action == BLF_REMOVE)
-		apply = blf_named_expires(named) ? remove_expiring : remove_lasting;
+	/* The transaction's own snapshot will never show the key, so bits are set for it anyway. */
+	if (IsolationUsesXactSnapshot() && !has_counts(named))
+		record(call, key->hash, named->period, 1);
 	else
-		apply = blf_named_expires(named) ? add_expiring : add_lasting;
-	count =
-		apply == remove_expiring ? find_holders(&pass, count) : drop_keys_in_sides(&pass, count);
+		add_present_key(call, key);
+}
 
-	for (uint32 number = 0; count > 0; number++)
+static Key *
+sort_into_keys(const uint64 *hashes, size_t count)
+{
+	Key *keys = blf_alloc(blf_current_arena(), count * sizeof(Key));
+
+	for (size_t i = 0; i < count; i++)
+		keys[i] = (Key){hashes[i], i, 0};
+	sort_keys(keys, count);
+	for (size_t i = 0, first = 0; i < count; i++)
 	{
-		pass.layer = blf_named_layer(named, number);
-		if (blf_named_grows(named))
-			pass.growth = blf_start_growth(named, &pass.layer, count);
-		count = change_layer(&pass, apply, count, done);
+		if (keys[i].hash != keys[first].hash)
+			first = i;
+		keys[first].times++;
 	}
-	pfree(done);
+	return keys;
+}
+
+static bool
+change_claimed_keys(Call *call)
+{
+	BlfNamed *named = call->named;
+	bool has_moved_on;
+
+	/* Calls claim their keys in one order, so two of them can't deadlock. */
+	if (!RelationUsesLocalBuffers(named->store.table))
+		call->has_met_another = blf_claim_keys(RelationGetRelid(named->store.table),
+											   call->claimed_hashes, call->nclaimed);
+
+	has_moved_on = blf_rows_see_commits(&named->store);
+	if (has_moved_on && named->is_blank)
+	{
+		blf_named_read_header(named);
+		if (!blf_key_types_agree(&named->shared.model.key_type, call->key_type))
+			return false;
+	}
+	if (has_moved_on)
+		blf_named_note_period(named);
+
+	for (size_t i = 0; i < call->nclaimed; i++)
+	{
+		if (call->action == BLF_REMOVE)
+			remove_claimed_key(call, call->claimed[i]);
+		else if (has_moved_on)
+			add_claimed_key(call, call->claimed[i]);
+		else
+			add_new_key(call, call->claimed[i]);
+		CHECK_FOR_INTERRUPTS();
+	}
+	return true;
+}
+
+bool
+blf_named_change(BlfNamed *named, BlfAction action, const BlfKeyType *key_type,
+				 const uint64 *hashes, size_t count, bool *answers)
+{
+	Key *keys = sort_into_keys(hashes, count);
+	Call call = {.named = named,
+				 .action = action,
+				 .key_type = key_type,
+				 .answers = answers,
+				 .claimed = blf_alloc(blf_current_arena(), count * sizeof(Key *)),
+				 .claimed_hashes = blf_alloc(blf_current_arena(), count * sizeof(uint64))};
+	bool is_done;
+
+	memset(answers, false, count);
+	blf_named_note_key_count(named, count);
+	for (size_t i = 0, next; i < count; i = next)
+	{
+		next = i + keys[i].times;
+		if (i + BLF_KEYS_AHEAD < count)
+			blf_named_expect(named, keys[i + BLF_KEYS_AHEAD].hash);
+		if (read_first(&call, &keys[i]))
+		{
+			call.claimed[call.nclaimed] = &keys[i];
+			call.claimed_hashes[call.nclaimed++] = keys[i].hash;
+		}
+	}
+	is_done = call.nclaimed == 0 || change_claimed_keys(&call);
+
+	blf_free(call.claimed);
+	blf_free(call.claimed_hashes);
+	blf_free(keys);
+	return is_done;
 }
 
 void
 blf_named_clear(BlfNamed *named)
 {
-	if (blf_named_is_unused(named))
-		return;
+	bool is_unused = blf_named_is_unused(named);
 
-	/* A new version of the header is what tells writers with old snapshots. */
-	blf_named_reset_header(named);
+	blf_record_clear(RelationGetRelid(named->store.table));
+	if (is_unused)
+	{
+		CommandCounterIncrement();
+		return;
+	}
 
 	blf_rows_start_scan(&named->store, BLF_HEADER_ROW + 1, PG_INT64_MAX);
 	while (blf_rows_next(&named->store, &named->row))
@@ -288,4 +269,7 @@ blf_named_clear(BlfNamed *named)
 		if (!blf_rows_delete(&named->store, &named->row, true))
 			blf_rows_report_conflict(&named->store);
 	}
+
+	/* A new version of the header is what tells writers with old snapshots. */
+	blf_named_reset_header(named);
 }

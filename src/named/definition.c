@@ -32,7 +32,6 @@
  * counters can afford more of it.  Compressing rows would cost time on every write.
  */
 #define OPTIONS "(fillfactor = %d, toast_tuple_target = %d)"
-#define FILL_FACTOR(definition) ((definition)->shape.kind == BLF_COUNTING ? 65 : 75)
 
 /* Parsing takes longer than a probe.  Filters that share a slot only parse more often. */
 #define PARSED_SLOTS 64
@@ -138,6 +137,14 @@ blf_read_definition(Relation table, BlfDefinition *definition)
 	return true;
 }
 
+static int
+fill_factor(const BlfDefinition *definition)
+{
+	if (blf_layout_for(&definition->shape, definition->ttl) == BLF_HASH_LIST)
+		return 80;
+	return definition->shape.kind == BLF_COUNTING ? 65 : 75;
+}
+
 static void
 run_commands(const char *commands)
 {
@@ -156,7 +163,7 @@ blf_create_filter_table(Oid schema, const char *name, const BlfDefinition *defin
 		"CREATE %s TABLE %s (" BLF_TABLE_COLUMNS ", " CONSTRAINT ") USING heap WITH " OPTIONS
 		"; COMMENT ON TABLE %s IS 'Bloom filter: use only through the bloom_ functions'",
 		definition->is_unlogged ? "UNLOGGED" : "", qualified,
-		quote_literal_cstr(blf_definition_text(definition)), FILL_FACTOR(definition),
+		quote_literal_cstr(blf_definition_text(definition)), fill_factor(definition),
 		(int) TOAST_TUPLE_TARGET_MAIN, qualified));
 	return get_relname_relid(name, schema);
 }
@@ -174,5 +181,5 @@ blf_redefine_filter_table(Oid table, const BlfDefinition *definition, bool trunc
 							  ? "DROP CONSTRAINT " CONSTRAINT_NAME ","
 							  : "",
 						  quote_literal_cstr(blf_definition_text(definition)),
-						  FILL_FACTOR(definition), (int) TOAST_TUPLE_TARGET_MAIN));
+						  fill_factor(definition), (int) TOAST_TUPLE_TARGET_MAIN));
 }

@@ -11,6 +11,7 @@
 #include "core/codec.h"
 #include "core/expiry.h"
 #include "core/kinds.h"
+#include "keys/types.h"
 #include "named/named.h"
 
 /* A value starts with another byte. */
@@ -19,6 +20,7 @@
 enum
 {
 	AT_MARK = 0,
+	AT_LAYOUT = 1, /* in three bytes */
 	AT_EXPANSION = 4,
 	AT_TTL = 8,
 	PREFIX_BYTES = 16
@@ -32,11 +34,20 @@ has_prefix(const BlfNamed *named)
 	return named->is_packed || blf_named_expires(named);
 }
 
+BlfLayout
+blf_layout_for(const BlfShape *shape, double ttl)
+{
+	if (shape->kind == BLF_COUNTING)
+		return shape->expansion > 0 ? BLF_HASH_LIST : BLF_CELLS;
+	return ttl > 0 ? BLF_NARROW_CELLS : BLF_CELLS;
+}
+
 static const char *
 read_prefix(BlfNamed *named)
 {
 	const uint8 *prefix = named->header.data;
 	BlfShape *shape = &named->shared.model.shape;
+	uint32 layout = blf_load32(prefix) >> 8 * AT_LAYOUT;
 
 	shape->expansion = blf_load32(prefix + AT_EXPANSION);
 	named->shared.ttl = blf_load_double(prefix + AT_TTL);
@@ -44,6 +55,9 @@ read_prefix(BlfNamed *named)
 	if (shape->expansion > BLF_MAX_EXPANSION ||
 		(named->shared.ttl != 0 && !blf_ttl_is_valid(named->shared.ttl)) || !has_prefix(named))
 		return "Its expansion or time to live is impossible.";
+	if (layout != BLF_CELLS && layout != blf_layout_for(shape, named->shared.ttl))
+		return "Its layout is unknown, or is not one for its shape.";
+	named->layout = (BlfLayout) layout;
 	return NULL;
 }
 
@@ -51,8 +65,7 @@ static const char *
 parse_header(BlfNamed *named)
 {
 	const BlfRow *header = &named->header;
-	bool is_prefixed =
-		header->size >= PREFIX_BYTES && blf_load32(header->data + AT_MARK) == PREFIX_MARK;
+	bool is_prefixed = header->size >= PREFIX_BYTES && header->data[AT_MARK] == PREFIX_MARK;
 	const uint8 *model = header->data + (is_prefixed ? PREFIX_BYTES : 0);
 	size_t bytes = header->data + header->size - model;
 	size_t model_bytes = bytes < BLF_FIXED_HEAD_BYTES
@@ -63,6 +76,7 @@ parse_header(BlfNamed *named)
 
 	named->shared.ttl = 0;
 	named->is_packed = false;
+	named->layout = BLF_CELLS;
 	if (problem || (is_prefixed && (problem = read_prefix(named))))
 		return problem;
 
@@ -99,13 +113,33 @@ has_runs(BlfNamed *named)
 	return blf_rows_next(&named->store, &named->row);
 }
 
+/* Two transactions can each bring a filter's first keys.  The first to commit decides their type.
+ */
+static void
+learn_pending_key_type(BlfNamed *named)
+{
+	BlfKeyType *key_type = &named->shared.model.key_type;
+	const BlfKeyType *pending = blf_pending_key_type(named->pending, named->command);
+
+	if (!pending)
+		return;
+	if (!blf_key_types_agree(key_type, pending))
+		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+				errmsg("another transaction has given filter \"%s\" keys of another type",
+					   named->shared.name),
+				errdetail("Its keys are %s, and those of this transaction are %s.",
+						  blf_key_type_name(key_type), blf_key_type_name(pending)),
+				errhint("Give key_type when you reserve a filter."));
+	blf_key_type_learn(key_type, pending);
+}
+
 void
 blf_named_read_header(BlfNamed *named)
 {
 	BlfDefinition definition;
 	bool is_defined = blf_read_definition(named->store.table, &definition);
 
-	if (blf_rows_fetch(&named->store, BLF_HEADER_ROW, &named->header))
+	if (blf_fetch_by_address(&named->store, BLF_HEADER_ROW, false, &named->header))
 	{
 		const char *problem = parse_header(named);
 
@@ -113,6 +147,7 @@ blf_named_read_header(BlfNamed *named)
 			blf_rows_report_damage(&named->store, BLF_HEADER_ROW, problem);
 		if (is_defined)
 			require_defined_shape(named, &definition);
+		named->is_blank = !blf_key_type_is_known(&named->shared.model.key_type);
 	}
 	else if (is_defined && !definition.is_seeded && !has_runs(named))
 		blf_named_assume(named, &definition);
@@ -122,6 +157,9 @@ blf_named_read_header(BlfNamed *named)
 				errdetail("Its table was truncated or edited, or is unlogged and was emptied by a "
 						  "crash."),
 				errhint("Drop the table, reserve the filter again, and reload its keys."));
+
+	if (named->pending)
+		learn_pending_key_type(named);
 }
 
 /* No value both counts and grows, so the prefix carries the expansion of one that does. */
@@ -142,6 +180,8 @@ blf_named_assume(BlfNamed *named, const BlfDefinition *definition)
 	model->key_type = definition->key_type;
 	named->shared.ttl = definition->ttl;
 	named->is_packed = definition->shape.kind == BLF_COUNTING;
+	named->layout = blf_layout_for(&definition->shape, definition->ttl);
+	named->is_blank = true;
 	named->nsides = 0;
 	ItemPointerSetInvalid(&named->header.version);
 }
@@ -158,8 +198,9 @@ blf_named_definition(const BlfNamed *named)
 						   .is_unlogged = blf_rows_are_unlogged(&named->store)};
 }
 
+/* A list gets its first part along with the header, so that it is never without one. */
 static bool
-write_header(BlfNamed *named)
+write_header(BlfNamed *named, bool is_only_row)
 {
 	BlfRow *header = &named->header;
 	BlfFilter model = named->shared.model;
@@ -167,7 +208,7 @@ write_header(BlfNamed *named)
 
 	if (has_prefix(named))
 	{
-		blf_store32(header->data + AT_MARK, PREFIX_MARK);
+		blf_store32(header->data, PREFIX_MARK | (uint32) named->layout << 8 * AT_LAYOUT);
 		blf_store32(header->data + AT_EXPANSION, model.shape.expansion);
 		blf_store_double(header->data + AT_TTL, named->shared.ttl);
 	}
@@ -178,29 +219,34 @@ write_header(BlfNamed *named)
 	header->id = BLF_HEADER_ROW;
 	header->closed = false;
 	header->size = at + blf_stored_size(&model) + BLF_CHECKSUM_BYTES;
-	return blf_rows_write(&named->store, header);
+	if (!blf_rows_write(&named->store, header))
+		return false;
+	if (is_only_row && named->layout == BLF_HASH_LIST)
+		blf_start_list(named);
+	return true;
 }
 
 void
 blf_named_reset_header(BlfNamed *named)
 {
-	if (!write_header(named))
+	named->layout = blf_layout_for(&named->shared.model.shape, named->shared.ttl);
+	if (!write_header(named, true))
 		blf_rows_report_conflict(&named->store);
 }
 
 bool
 blf_named_record_key_type(BlfNamed *named, const BlfKeyType *key_type)
 {
-	BlfKeyType *recorded = &named->shared.model.key_type;
+	bool is_written;
 
-	if (!blf_key_type_is_known(key_type) ||
-		(blf_key_type_is_known(recorded) && ItemPointerIsValid(&named->header.version)))
+	if (!blf_key_type_is_known(key_type) || !named->is_blank)
 		return true;
-	blf_key_type_learn(recorded, key_type);
-	if (write_header(named))
-		return true;
+	blf_key_type_learn(&named->shared.model.key_type, key_type);
+	is_written = write_header(named, !ItemPointerIsValid(&named->header.version));
+	if (is_written)
+		blf_rows_see_own_writes(&named->store);
 	blf_named_read_header(named);
-	return false;
+	return is_written;
 }
 
 void

@@ -33,9 +33,10 @@ plan_layer(const BlfNamed *named, uint32 number)
 	if (!blf_named_expires(named))
 		return number == 0 ? named->shared.model.layers->geometry : blf_plan_layer(&sizing, number);
 
-	/* Five wide blocks of counters would not fit on a page. */
-	return sizing.kind == BLF_COUNTING ? blf_plan_narrow_layer(&sizing, number)
-									   : blf_plan_layer(&sizing, number);
+	/* Five wide blocks leave a page no room for new versions, and with counters would not fit. */
+	return sizing.kind == BLF_COUNTING || named->layout == BLF_NARROW_CELLS
+			   ? blf_plan_narrow_layer(&sizing, number)
+			   : blf_plan_layer(&sizing, number);
 }
 
 BlfNamedLayer
@@ -108,15 +109,14 @@ blf_named_read_run(BlfNamed *named, const BlfNamedLayer *layer, uint64 run, BlfR
 {
 	int64 id = layer->first_row + (int64) run;
 
-	if (named->is_batch
-			? blf_fetch_by_address(&named->store, layer->first_row, layer->runs.count, id, row)
-			: blf_rows_fetch(&named->store, id, row))
+	if (blf_fetch_by_address(&named->store, id, named->is_batch, row))
 	{
 		blf_named_accept_run(named, layer, row);
 		return;
 	}
 	row->id = id;
 	ItemPointerSetInvalid(&row->version);
+	row->read_in = named->store.view;
 	row->closed = false;
 	row->size = row_bytes(named, layer, run);
 	memset(row->data, 0, row->size);

@@ -106,10 +106,10 @@ typedef enum BlfFullness
 	BLF_IS_FULL
 } BlfFullness;
 
-/* What one call knows of one layer. */
+/* What one write knows of one layer. */
 typedef struct BlfGrowth
 {
-	size_t keys; /* that the call brings to it */
+	size_t keys; /* that it brings to it */
 	double room;
 	double closing_fill;
 	BlfFullness fullness;
@@ -121,32 +121,24 @@ extern BlfGrowth blf_start_growth(const BlfNamed *named, const BlfNamedLayer *la
 extern bool blf_close_if_full(BlfNamed *named, const BlfNamedLayer *layer, BlfGrowth *growth,
 							  uint64 hash);
 
-/* read.c: Looking keys up in a named filter, measuring it and copying it. */
+/* cells_read.c: Looking keys up in the cells, measuring them and copying them. */
 
-/* Where a key tests true. */
-typedef struct BlfSighting
-{
-	uint32 count; /* the sum of its lowest cells; 0 if it is absent */
-	uint32 places;
+extern void blf_expect_in_cells(BlfNamed *named, uint64 hash);
+extern void blf_look_up_in_cells(BlfNamed *named, uint64 hash, BlfHolding *holding);
 
-	/* The last of those places. */
-	uint32 layer;
-	int slot;
-	uint64 stamp; /* the slice's period, if keys expire */
-} BlfSighting;
+/*
+ * Gives a head the geometry and use of all the layers, from at most so many rows of each.
+ * Returns how many counters are full.  "depth" gets the number of layers that a user sees.
+ */
+extern uint64 blf_measure_cells(BlfNamed *named, BlfFilter *head, uint64 max_rows, int *depth);
 
-/* Searches the chain, given the key's row in its first layer. */
-extern BlfSighting blf_named_search(BlfNamed *named, const BlfNamedLayer *first, BlfRow *row,
-									uint64 hash);
+/* Appends the layers to a filter that has none yet. */
+extern void blf_copy_cells(BlfNamed *named, BlfFilter *into);
 
-extern bool blf_named_sides_contain(BlfNamed *named, uint64 hash);
+/* cells_write.c: Writes changes into the cells. */
 
-/* Gives a head the geometry and use of all the layers.  Returns how many counters are full. */
-extern uint64 blf_named_measure_all(BlfNamed *named, BlfFilter *head, uint64 max_rows);
-
-/* These are its BlfSharedMethods. */
-extern void blf_named_probe(BlfShared *shared, const uint64 *hashes, size_t count, uint32 *lowest);
-extern void blf_named_take_census(BlfShared *shared, BlfCensus *census);
-extern void blf_named_copy_layers(BlfShared *shared, BlfFilter *into);
+/* These reorder the changes.  The second also warns of overfill, and sweeps up. */
+extern void blf_write_to_cells(BlfNamed *named, BlfChange *changes, size_t count);
+extern void blf_commit_to_cells(BlfNamed *named, BlfChange *changes, size_t count);
 
 #endif

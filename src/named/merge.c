@@ -4,7 +4,8 @@
  *
  * A table no longer tells its keys, so it can join only a layer of the same
  * geometry.  In a growing filter, one that finds no room becomes a side layer.
- * Only merges write those, under the header's lock, so their order is free.
+ * A merge writes at once, since a value can be far larger than a transaction should
+ * hold.  It keeps commits out meanwhile, so the order of its writes is free.
  */
 #include "postgres.h"
 
@@ -19,11 +20,22 @@ static void
 merge_tally(BlfNamed *named, const BlfTally *tally)
 {
 	BlfChange *changes = blf_alloc(blf_current_arena(), tally->length * sizeof(BlfChange));
-	bool unused;
+	size_t count = 0;
 
+	/* A key that a bf has already may be in a side layer, and must not enter the chain too. */
+	blf_named_note_key_count(named, tally->length);
 	for (size_t i = 0; i < tally->length; i++)
-		changes[i] = (BlfChange){blf_tally_value(tally, i), 0, blf_tally_count(tally, i)};
-	blf_named_change(named, BLF_ADD, changes, tally->length, &unused);
+	{
+		BlfChange change = {blf_tally_value(tally, i), 0, blf_tally_count(tally, i), 0};
+		BlfHolding holding;
+
+		blf_start_holding(&holding);
+		if (named->nsides > 0)
+			blf_look_up_in_cells(named, change.hash, &holding);
+		if (holding.length == 0)
+			changes[count++] = change;
+	}
+	blf_write_to_cells(named, changes, count);
 }
 
 /* "from" is NULL if the layer is only to be closed. */

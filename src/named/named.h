@@ -1,10 +1,10 @@
 /*
  * named.h
- *	  Named filters: a Bloom filter kept as the rows of a table.
+ *	  Named filters: a filter kept as the rows of a table.
  *
- * Row -1 is the header, which gives the shape.  Each other row is a run of
- * blocks, made at its first write; a row that is missing is all zeros.  Rows are
- * small, so that a write costs little WAL and blocks few others.
+ * Row -1 is the header, which gives the shape and the layout of the other rows.  Those
+ * are small, so that a write costs little WAL.  A call reads them, but writes only
+ * to its transaction's pending changes.  README.md argues that no key is lost.
  */
 #ifndef BLF_NAMED_H
 #define BLF_NAMED_H
@@ -14,20 +14,46 @@
 
 #include "core/keytype.h"
 #include "core/shape.h"
+#include "named/pending.h"
 #include "named/rows.h"
 #include "relation/shared.h"
+
+/* These numbers are stored. */
+typedef enum BlfLayout
+{
+	BLF_CELLS = 0,		  /* runs of bits or counters; see layers.h */
+	BLF_NARROW_CELLS = 1, /* the same, in the smallest blocks whatever the error rate */
+	BLF_HASH_LIST = 2	  /* see list.c */
+} BlfLayout;
+
+/* Deeper layers share the last of so many places. */
+#define BLF_CACHED_RUNS 8
 
 typedef struct BlfNamed
 {
 	BlfShared shared;
 	BlfRowStore store;
 	BlfRow header; /* its version is invalid until the first write */
+	BlfLayout layout;
 	uint32 nsides;
 	bool is_packed; /* its runs are; see core/packing.h */
-	bool is_batch;	/* the call has enough keys to repay remembering where rows are */
-	uint64 period;	/* of this call, if keys expire; see core/expiry.h */
-	BlfRow row;		/* the one being worked on */
+	bool is_blank;	/* no header gives a key type, so no row has a key */
+
+	BlfPending *pending; /* or NULL */
+	CommandId command;	 /* which decides how much of that is seen */
+	bool is_batch;		 /* the call has many keys */
+	uint64 period;		 /* of this call, if keys expire; see core/expiry.h */
+	BlfRow row;			 /* the one being worked on */
+
+	/* The run that a lookup read last in each layer. */
+	struct BlfCachedRun *runs[BLF_CACHED_RUNS];
 } BlfNamed;
+
+static inline void
+blf_named_note_key_count(BlfNamed *named, size_t count)
+{
+	named->is_batch = count >= BLF_MIN_BATCH;
+}
 
 static inline bool
 blf_named_grows(const BlfNamed *named)
@@ -70,8 +96,14 @@ extern char *blf_definition_text(const BlfDefinition *definition);
 /* The header row has room to list this many. */
 #define BLF_MAX_SIDE_LAYERS 2048
 
-/* Takes the shape from the header, or from the table's definition if there is none yet. */
+/*
+ * Takes the shape from the header, or from the table's definition if there is none yet.
+ * Pending keys give the key type where those don't.
+ */
 extern void blf_named_read_header(BlfNamed *named);
+
+/* The layout that a filter of this shape gets when it is made or emptied. */
+extern BlfLayout blf_layout_for(const BlfShape *shape, double ttl);
 
 /* Takes the shape of a new filter. */
 extern void blf_named_assume(BlfNamed *named, const BlfDefinition *definition);
@@ -79,11 +111,11 @@ extern void blf_named_assume(BlfNamed *named, const BlfDefinition *definition);
 /* The shape as it would be asked for, with the seed. */
 extern BlfDefinition blf_named_definition(const BlfNamed *named);
 
-/* Writes a header that lists no side layers.  The caller has locked other writers out. */
+/* Starts afresh in a table with no rows but a header.  The caller has locked other writers out. */
 extern void blf_named_reset_header(BlfNamed *named);
 
 /*
- * Call this before adding keys.  Writes the first header, and records the type of the
+ * Call this before writing keys.  Writes the first header, and records the type of the
  * first keys.  Returns false if another writer got there first.
  */
 extern bool blf_named_record_key_type(BlfNamed *named, const BlfKeyType *key_type);
@@ -109,7 +141,14 @@ extern BlfNamed *blf_named_open_to_read(Oid table);
 
 /* These check the privileges, lock the table, and read it as it is now. */
 extern BlfNamed *blf_named_open_to_write(text *name, AclMode privileges);
+extern BlfNamed *blf_named_open_to_merge(text *name, AclMode privileges);
 extern BlfNamed *blf_named_open_to_clear(text *name);
+
+/* The calls that made the pending changes have locked the table, and checked all else. */
+extern BlfNamed *blf_named_open_to_commit(Oid table);
+
+/* Call this after taking a newer snapshot. */
+extern void blf_named_note_period(BlfNamed *named);
 
 extern void blf_named_close(BlfNamed *named);
 
@@ -130,7 +169,21 @@ extern bool blf_named_is_unused(const BlfNamed *named);
 
 extern bool blf_is_subscribed(Oid table);
 
-/* change.c: Changes to a named filter that is open for writing. */
+/* lookup.c: A named filter as its reader sees it: the rows, in either layout, and what is pending.
+ */
+
+/* Returns the key's count, which is 0 if it is absent.  Keys are found faster in hash order. */
+extern int64 blf_named_look_up(BlfNamed *named, uint64 hash, BlfHolding *holding);
+
+/* Says that the key will be looked up soon. */
+extern void blf_named_expect(BlfNamed *named, uint64 hash);
+
+/* These are its BlfSharedMethods. */
+extern void blf_named_probe(BlfShared *shared, const uint64 *hashes, size_t count, int64 *lowest);
+extern void blf_named_take_census(BlfShared *shared, BlfCensus *census);
+extern void blf_named_copy_layers(BlfShared *shared, BlfFilter *into);
+
+/* change.c: Adding, removing and clearing keys, in a named filter that is open for writing. */
 
 typedef enum BlfAction
 {
@@ -139,20 +192,53 @@ typedef enum BlfAction
 	BLF_REMOVE
 } BlfAction;
 
-typedef struct BlfChange
-{
-	uint64 hash;
-	uint32 position; /* among the caller's answers */
-	uint32 times;
-	uint64 run; /* in the layer being worked on */
-} BlfChange;
-
-/* Reorders the changes.  The answers say which keys were new, or were removed. */
-extern void blf_named_change(BlfNamed *named, BlfAction action, BlfChange *changes, size_t count,
-							 bool *answers);
+/*
+ * The answers say which keys were new, or were removed.  Returns false, with nothing changed,
+ * if another writer has meanwhile given the filter its first keys, and those of another type.
+ */
+extern bool blf_named_change(BlfNamed *named, BlfAction action, const BlfKeyType *key_type,
+							 const uint64 *hashes, size_t count, bool *answers);
 
 /* The caller has locked other writers out. */
 extern void blf_named_clear(BlfNamed *named);
+
+/* claims.c: How the writers of a named filter keep out of each other's way. */
+
+/*
+ * Waits until no other transaction has a claim on these keys, and claims them for the current
+ * subtransaction.  Returns whether another may have had one since the caller read them.
+ */
+extern bool blf_claim_keys(Oid table, const uint64 *hashes, size_t count);
+
+/*
+ * Take this before writing rows.  Commits write theirs in one order, and share it.  Whoever
+ * keeps rows locked while the transaction goes on must have it alone.
+ */
+extern void blf_lock_for_rows(Oid table, bool is_exclusive);
+
+/* commit.c: Writes a transaction's changes to named filters as it commits. */
+
+extern void blf_register_named_filters(void);
+
+/* Raises an error once it is too late for a change to be written. */
+extern void blf_require_open_transaction(void);
+
+/* list.c: The rows of a named filter that keeps its keys' hashes. */
+
+/* Writes the one part of an empty list.  The table must have no other. */
+extern void blf_start_list(BlfNamed *named);
+
+extern void blf_expect_in_list(BlfNamed *named, uint64 hash);
+extern void blf_look_up_in_list(BlfNamed *named, uint64 hash, BlfHolding *holding);
+
+/* Reorders the changes. */
+extern void blf_write_to_list(BlfNamed *named, BlfChange *changes, size_t count);
+
+/* Exact if the list has at most that many rows, and otherwise scaled up from the first ones. */
+extern double blf_count_listed_keys(BlfNamed *named, uint64 max_rows);
+
+/* Gives a bf that has no layers the keys of the rows, but for those whose removal is pending. */
+extern void blf_copy_list(BlfNamed *named, BlfFilter *into);
 
 /* merge.c: Merging a value into a named filter that is open for writing. */
 

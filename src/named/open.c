@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "executor/executor.h"
 #include "miscadmin.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -33,6 +34,10 @@ open_rows(Oid table, Snapshot snapshot)
 	named->shared = (BlfShared){.methods = &methods,
 								.name = pstrdup(RelationGetRelationName(named->store.table)),
 								.ready = true};
+	named->pending = blf_find_pending(table);
+	named->command = BLF_ALL_COMMANDS;
+	named->row.read_in = 0;
+	memset(named->runs, 0, sizeof(named->runs));
 	named->is_batch = false;
 	named->period = 0;
 	return named;
@@ -42,8 +47,8 @@ open_rows(Oid table, Snapshot snapshot)
  * The statement's time stands still in a procedure, so this reads the clock.  It does so
  * after the snapshot: whatever that lacks because it had expired, has expired for us too.
  */
-static void
-note_period(BlfNamed *named)
+void
+blf_named_note_period(BlfNamed *named)
 {
 	if (blf_named_expires(named))
 		named->period =
@@ -110,7 +115,9 @@ blf_named_reset(Oid table, uint64 capacity, double error_rate)
 	if (error_rate > 0)
 		definition.shape.error_rate = error_rate;
 	blf_redefine_filter_table(table, &definition, !is_subscribed);
+	blf_record_clear(table);
 	start_empty(table, &definition, needs_header);
+	CommandCounterIncrement();
 }
 
 BlfNamed *
@@ -119,6 +126,7 @@ blf_named_open_to_read(Oid table)
 	BlfNamed *named = open_rows(table, GetActiveSnapshot());
 
 	blf_require_privileges(table, ACL_SELECT);
+	named->command = GetActiveSnapshot()->curcid;
 	named->shared.ready = !blf_named_is_too_new(named);
 	set_not_ready(named, blf_named_awaits_sync(named));
 
@@ -127,7 +135,7 @@ blf_named_open_to_read(Oid table)
 		blf_rows_use_snapshot(&named->store, GetCatalogSnapshot(table));
 	blf_named_read_header(named);
 	set_not_ready(named, blf_named_lost_rows(named));
-	note_period(named);
+	blf_named_note_period(named);
 	return named;
 }
 
@@ -147,59 +155,112 @@ check_before_locking(const RangeVar *name, Oid table, Oid previous, void *privil
 
 /* An old snapshot could show a key as present, so not add it, though the filter was cleared. */
 static void
-require_current_header(BlfNamed *named)
+read_current_header(BlfNamed *named)
 {
-	Snapshot own = RegisterSnapshot(named->store.snapshot);
-	bool exists;
+	BlfRowStore *store = &named->store;
+	Snapshot own = RegisterSnapshot(store->snapshot);
+	ItemPointerData latest;
 
-	blf_rows_use_snapshot(&named->store, GetLatestSnapshot());
-	blf_named_read_header(named);
-	exists = ItemPointerIsValid(&named->header.version);
-
-	blf_rows_use_snapshot(&named->store, own);
+	ItemPointerSetInvalid(&latest);
+	blf_rows_use_snapshot(store, GetLatestSnapshot());
+	if (blf_fetch_by_address(store, BLF_HEADER_ROW, false, &named->header))
+		latest = named->header.version;
+	blf_rows_use_snapshot(store, own);
 	UnregisterSnapshot(own);
-	if (blf_rows_fetch(&named->store, BLF_HEADER_ROW, &named->row) != exists ||
-		(exists && !ItemPointerEquals(&named->row.version, &named->header.version)))
-		blf_rows_report_conflict(&named->store);
+
+	if (ItemPointerIsValid(&latest) && blf_named_is_too_new(named))
+		blf_rows_report_conflict(store);
+	blf_named_read_header(named);
+	if (!named->is_blank &&
+		(!ItemPointerIsValid(&latest) || !ItemPointerEquals(&latest, &named->header.version)))
+		blf_rows_report_conflict(store);
 }
 
+/* All that could refuse the change is checked now, and not at the commit. */
 static BlfNamed *
-open_to_change(text *name, AclMode privileges, LOCKMODE lock)
+open_to_change(Oid table)
 {
-	Oid table = blf_look_up_filter(name, lock, check_before_locking, &privileges);
-	BlfNamed *named;
+	BlfNamed *named = open_rows(table, GetTransactionSnapshot());
 
-	/* As in any volatile function, see what the statement has written so far. */
-	CommandCounterIncrement();
-	named = open_rows(table, GetTransactionSnapshot());
+	blf_require_open_transaction();
 	if (!named->store.table->rd_islocaltemp)
 		PreventCommandIfReadOnly("a change to a filter");
+	CheckCmdReplicaIdentity(named->store.table, CMD_UPDATE);
 	set_not_ready(named, blf_named_awaits_sync(named));
 	blf_require_ready(&named->shared);
 
 	if (IsolationUsesXactSnapshot())
-		require_current_header(named);
+		read_current_header(named);
 	else
 		blf_named_read_header(named);
-	note_period(named);
+	named->store.has_read_recent_row = false;
+	blf_named_note_period(named);
 	return named;
 }
 
-BlfNamed *
-blf_named_open_to_write(text *name, AclMode privileges)
+/* A statement that clears and loads would lose the keys of the writers that it waited for. */
+static void
+refuse_load_with_clear(const BlfNamed *named)
 {
-	BlfNamed *named = open_to_change(name, privileges, RowExclusiveLock);
+	if (named->pending && ActiveSnapshotSet() &&
+		blf_misses_cleared_writers(named->pending, GetActiveSnapshot()))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("cannot change filter \"%s\" in the statement that emptied it",
+					   named->shared.name),
+				errdetail("Its snapshot lacks rows whose keys may have been cleared."),
+				errhint("Add the keys in a later statement of the same transaction."));
+}
 
+static BlfNamed *
+open_whole(Oid table)
+{
+	BlfNamed *named = open_to_change(table);
+
+	refuse_load_with_clear(named);
 	set_not_ready(named, blf_named_lost_rows(named));
 	blf_require_ready(&named->shared);
 	return named;
+}
+
+/* Holding this lock from the call on keeps a clear from coming between it and the commit. */
+BlfNamed *
+blf_named_open_to_write(text *name, AclMode privileges)
+{
+	return open_whole(
+		blf_look_up_filter(name, RowExclusiveLock, check_before_locking, &privileges));
+}
+
+BlfNamed *
+blf_named_open_to_merge(text *name, AclMode privileges)
+{
+	Oid table = blf_look_up_filter(name, RowExclusiveLock, check_before_locking, &privileges);
+
+	blf_lock_for_rows(table, true);
+	return open_whole(table);
 }
 
 /* This lock waits for the writers that are under way, and lets readers pass. */
 BlfNamed *
 blf_named_open_to_clear(text *name)
 {
-	return open_to_change(name, ACL_SELECT | ACL_DELETE, ShareRowExclusiveLock);
+	AclMode privileges = ACL_SELECT | ACL_DELETE;
+
+	return open_to_change(
+		blf_look_up_filter(name, ShareRowExclusiveLock, check_before_locking, &privileges));
+}
+
+/* Building on rows that its snapshot can't see would let a serializable transaction skew. */
+BlfNamed *
+blf_named_open_to_commit(Oid table)
+{
+	bool follows_commits = !IsolationIsSerializable();
+	BlfNamed *named =
+		open_rows(table, follows_commits ? GetLatestSnapshot() : GetTransactionSnapshot());
+
+	named->store.follows_commits = follows_commits;
+	blf_named_read_header(named);
+	blf_named_note_period(named);
+	return named;
 }
 
 void
@@ -207,7 +268,11 @@ blf_named_close(BlfNamed *named)
 {
 	bool wrote = named->store.executor != NULL;
 
+	for (int i = 0; i < BLF_CACHED_RUNS && named->runs[i]; i++)
+		pfree(named->runs[i]);
 	blf_rows_close(&named->store);
+
+	/* As after any volatile function, the next call sees what this one wrote. */
 	if (wrote)
 		CommandCounterIncrement();
 	pfree(named);

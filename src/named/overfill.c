@@ -43,20 +43,21 @@ blf_named_check_fill(BlfNamed *named)
 	Warned *warned = &slots[table % WARNED_SLOTS];
 	Warned now;
 	BlfFilter head;
+	int depth;
 
-	/* This call may have written the header.  Without one, there are no keys. */
+	/* The caller may have written the header.  Without one, there are no keys. */
 	blf_rows_see_own_writes(&named->store);
 	if (!blf_rows_fetch(&named->store, BLF_HEADER_ROW, &named->row))
 		return;
-	now = (Warned){table, named->row.version, blf_rows_writer(&named->store)};
+	now = (Warned){table, named->row.version, named->row.writer};
 	if (warned->table == table && warned->writer == now.writer &&
 		ItemPointerEquals(&warned->header, &now.header))
 		return;
 
-	blf_named_measure_all(named, &head, QUICK_ROWS);
+	blf_measure_cells(named, &head, QUICK_ROWS, &depth);
 	if (!blf_is_overfilled(&head))
 		return;
-	blf_named_measure_all(named, &head, CAREFUL_ROWS);
+	blf_measure_cells(named, &head, CAREFUL_ROWS, &depth);
 	if (!blf_is_overfilled(&head))
 		return;
 	blf_warn_of_overfill(&head, named->shared.name);
@@ -70,10 +71,11 @@ last_run_is_full(BlfNamed *named, const BlfNamedLayer *layer)
 	const BlfRuns *runs = &layer->runs;
 	BlfRow *row = &named->row;
 	double fill = blf_bloom_fill(&runs->geometry, named->shared.model.shape.capacity);
+	const uint8 *cells = blf_named_cells(named, row, layer->slot);
 
-	return blf_cells_used(blf_named_cells(named, row, layer->slot),
-						  blf_named_cell_bytes(named, row),
-						  runs->geometry.cell_bits) >= blf_run_cells_at(runs, row->id, fill);
+	return cells &&
+		   blf_cells_used(cells, blf_named_cell_bytes(named, row), runs->geometry.cell_bits) >=
+			   blf_run_cells_at(runs, row->id, fill);
 }
 
 void

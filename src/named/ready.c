@@ -115,8 +115,8 @@ has_rows_of_snapshot(BlfNamed *named)
 	 */
 	return !was_rewritten(store->table, snapshot) ||
 		   (blf_rows_fetch(store, BLF_HEADER_ROW, &named->header) &&
-			!XidInMVCCSnapshot(blf_rows_writer(store), snapshot) &&
-			!TransactionIdIsCurrentTransactionId(blf_rows_writer(store)));
+			!XidInMVCCSnapshot(named->header.writer, snapshot) &&
+			!TransactionIdIsCurrentTransactionId(named->header.writer));
 }
 
 bool
@@ -179,7 +179,8 @@ blf_named_lost_rows(const BlfNamed *named)
 bool
 blf_named_is_unused(const BlfNamed *named)
 {
-	return !ItemPointerIsValid(&named->header.version) && !blf_named_lost_rows(named);
+	return !ItemPointerIsValid(&named->header.version) && !blf_named_lost_rows(named) &&
+		   !(named->pending && blf_pending_key_type(named->pending, named->command));
 }
 
 bool

@@ -16,17 +16,20 @@
 #include "access/table.h"
 #include "access/tableam.h"
 #include "access/xact.h"
+#include "access/xlog.h"
 #include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "storage/bufmgr.h"
+#include "storage/freespace.h"
 #include "storage/lmgr.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
 #include "base/function.h"
+#include "core/block.h"
 #include "named/rows.h"
 #include "relation/relation.h"
 
@@ -59,6 +62,14 @@ has_filter_columns(TupleDesc descriptor)
 	return descriptor->natts >= NCOLUMNS;
 }
 
+static bool
+is_on_id(Relation index)
+{
+	Form_pg_index form = index->rd_index;
+
+	return form->indimmediate && form->indnkeyatts == 1 && form->indkey.values[0] == ID + 1;
+}
+
 static Relation
 open_primary_key(Relation table)
 {
@@ -66,9 +77,8 @@ open_primary_key(Relation table)
 	if (OidIsValid(table->rd_pkindex))
 	{
 		Relation index = index_open(table->rd_pkindex, AccessShareLock);
-		Form_pg_index form = index->rd_index;
 
-		if (form->indimmediate && form->indnkeyatts == 1 && form->indkey.values[0] == ID + 1)
+		if (is_on_id(index))
 			return index;
 	}
 	blf_report_not_a_filter(RelationGetRelid(table), "It lacks a filter's primary key.");
@@ -91,36 +101,51 @@ blf_rows_open(BlfRowStore *store, Oid table, Snapshot snapshot)
 }
 
 static void
-release_snapshot(BlfRowStore *store)
+end_scan(BlfRowStore *store)
 {
 	if (store->scan)
 	{
 		ExecClearTuple(store->slot);
 		index_endscan(store->scan);
-		UnregisterSnapshot(store->snapshot);
+		store->scan = NULL;
 	}
 }
 
 void
 blf_rows_use_snapshot(BlfRowStore *store, Snapshot snapshot)
 {
+	/* The copy that registering makes doesn't have this. */
+	store->completions = snapshot->snapXactCompletionCount;
 	snapshot = RegisterSnapshot(snapshot);
-	release_snapshot(store);
+	end_scan(store);
+	UnregisterSnapshot(store->snapshot);
 	store->snapshot = snapshot;
-	store->scan = blf_index_beginscan(store->table, store->index, snapshot, 2);
+	store->view++;
+}
+
+static void
+renew_snapshot(BlfRowStore *store)
+{
+	blf_rows_use_snapshot(store,
+						  store->follows_commits ? GetLatestSnapshot() : GetTransactionSnapshot());
 }
 
 void
 blf_rows_see_own_writes(BlfRowStore *store)
 {
 	CommandCounterIncrement();
-	blf_rows_use_snapshot(store, GetTransactionSnapshot());
+	renew_snapshot(store);
 }
 
-TransactionId
-blf_rows_writer(BlfRowStore *store)
+bool
+blf_rows_see_commits(BlfRowStore *store)
 {
-	return HeapTupleHeaderGetRawXmin(ExecFetchSlotHeapTuple(store->slot, false, NULL)->t_data);
+	Snapshot latest = GetLatestSnapshot();
+
+	if (store->completions != 0 && store->completions == latest->snapXactCompletionCount)
+		return false;
+	blf_rows_use_snapshot(store, latest);
+	return true;
 }
 
 void
@@ -133,7 +158,8 @@ blf_rows_close(BlfRowStore *store)
 		ExecResetTupleTable(store->executor->es_tupleTable, false);
 		FreeExecutorState(store->executor);
 	}
-	release_snapshot(store);
+	end_scan(store);
+	UnregisterSnapshot(store->snapshot);
 	ExecDropSingleTupleTableSlot(store->slot);
 	index_close(store->index, NoLock);
 	table_close(store->table, NoLock);
@@ -145,6 +171,12 @@ blf_rows_are_unlogged(const BlfRowStore *store)
 	return store->table->rd_rel->relpersistence == RELPERSISTENCE_UNLOGGED;
 }
 
+BlockNumber
+blf_rows_index_pages(const BlfRowStore *store)
+{
+	return RelationGetNumberOfBlocks(store->index);
+}
+
 static void
 start_scan(BlfRowStore *store, int64 first, int64 last, bool wants_ids)
 {
@@ -152,9 +184,10 @@ start_scan(BlfRowStore *store, int64 first, int64 last, bool wants_ids)
 
 	ScanKeyInit(&keys[0], 1, BTGreaterEqualStrategyNumber, F_INT8GE, Int64GetDatum(first));
 	ScanKeyInit(&keys[1], 1, BTLessEqualStrategyNumber, F_INT8LE, Int64GetDatum(last));
-	if (store->scan->xs_want_itup != wants_ids)
+	if (!store->scan || store->scan->xs_want_itup != wants_ids)
 	{
-		blf_rows_use_snapshot(store, store->snapshot);
+		end_scan(store);
+		store->scan = blf_index_beginscan(store->table, store->index, store->snapshot, 2);
 		store->scan->xs_want_itup = wants_ids;
 	}
 	index_rescan(store->scan, keys, lengthof(keys), NULL, 0);
@@ -167,9 +200,9 @@ blf_rows_start_scan(BlfRowStore *store, int64 first, int64 last)
 }
 
 void
-blf_rows_start_listing(BlfRowStore *store, int64 first, int64 last)
+blf_rows_start_listing(BlfRowStore *store)
 {
-	start_scan(store, first, last, true);
+	start_scan(store, PG_INT64_MIN, PG_INT64_MAX, true);
 }
 
 bool
@@ -200,6 +233,9 @@ read_slot(BlfRowStore *store, BlfRow *row)
 
 	data = DatumGetByteaPP(slot->tts_values[DATA]);
 	row->version = slot->tts_tid;
+	row->writer = HeapTupleHeaderGetRawXmin(ExecFetchSlotHeapTuple(slot, false, NULL)->t_data);
+	row->read_in = store->view;
+	store->has_read_recent_row |= !TransactionIdPrecedes(row->writer, TransactionXmin);
 	row->closed = DatumGetBool(slot->tts_values[CLOSED]);
 	row->size = VARSIZE_ANY_EXHDR(data);
 	memcpy(row->data, VARDATA_ANY(data), row->size);
@@ -251,9 +287,56 @@ is_within_heap(BlfRowStore *store, ItemPointer address)
 	return ItemPointerGetBlockNumber(address) < store->pages;
 }
 
-bool
-blf_rows_fetch_at(BlfRowStore *store, ItemPointerData address, int64 id, BlfRow *row)
+/*
+ * Rows that split or move leave room behind.  Only VACUUM would offer that to other rows,
+ * and a busy filter can grow to many times its size before it comes.
+ */
+static void
+prune(BlfRowStore *store, Buffer buffer)
 {
+	BlockNumber page = BufferGetBlockNumber(buffer);
+	Size room;
+
+	if (RecoveryInProgress())
+		return;
+	blf_prune_page(store->table, buffer);
+	LockBuffer(buffer, BUFFER_LOCK_SHARE);
+	room = PageGetHeapFreeSpace(BufferGetPage(buffer));
+	LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
+	if (room >= RelationGetTargetPageFreeSpace(store->table, HEAP_DEFAULT_FILLFACTOR) +
+					(Size) SPARE_VERSIONS * store->tuple.t_len)
+	{
+		RecordPageWithFreeSpace(store->table, page, room);
+		FreeSpaceMapVacuumRange(store->table, page, page + 1);
+	}
+}
+
+/* This only works out addresses and never reads the page, so it needs no pin. */
+void
+blf_rows_expect(BlfRowStore *store, BlfAddress address)
+{
+	size_t length = Min(store->tuple.t_len, BLCKSZ - address.offset);
+	Buffer buffer;
+	char *page;
+
+	if (!is_within_heap(store, &address.item))
+		return;
+	buffer = PrefetchBuffer(store->table, MAIN_FORKNUM, ItemPointerGetBlockNumber(&address.item))
+				 .recent_buffer;
+	if (!BufferIsValid(buffer))
+		return;
+	page = BufferGetBlock(buffer);
+	__builtin_prefetch(page);
+	__builtin_prefetch(page + SizeOfPageHeaderData +
+					   sizeof(ItemIdData) * (ItemPointerGetOffsetNumber(&address.item) - 1));
+	for (size_t at = 0; address.offset > 0 && at < length; at += BLF_CACHE_LINE)
+		__builtin_prefetch(page + address.offset + at);
+}
+
+bool
+blf_rows_fetch_at(BlfRowStore *store, BlfAddress *known, int64 id, BlfRow *row)
+{
+	ItemPointerData address = known->item;
 	Buffer buffer;
 	bool found;
 	bool is_crowded;
@@ -271,6 +354,7 @@ blf_rows_fetch_at(BlfRowStore *store, ItemPointerData address, int64 id, BlfRow 
 	LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
 	if (found)
 	{
+		known->offset = (char *) store->tuple.t_data - (char *) BufferGetPage(buffer);
 		pgstat_count_heap_fetch(store->table);
 		ExecStoreBufferHeapTuple(&store->tuple, store->slot, buffer);
 		read_slot(store, row);
@@ -279,7 +363,7 @@ blf_rows_fetch_at(BlfRowStore *store, ItemPointerData address, int64 id, BlfRow 
 
 	/* An index scan would prune after nearly every update, since pages start at their limit. */
 	if (is_crowded)
-		blf_prune_page(store->table, buffer);
+		prune(store, buffer);
 	ReleaseBuffer(buffer);
 	return found && row->id == id;
 }
@@ -328,15 +412,32 @@ store_new_row(BlfRowStore *store, const BlfRow *row)
 	ExecStoreVirtualTuple(slot);
 }
 
+/* REINDEX CONCURRENTLY keeps a second primary key for a while, which finds the same duplicates. */
+static List *
+list_arbiters(const BlfRowStore *store)
+{
+	List *arbiters = NIL;
+
+	for (int i = 0; i < store->target->ri_NumIndices; i++)
+	{
+		Relation index = store->target->ri_IndexRelationDescs[i];
+
+		if (index->rd_index->indisunique && is_on_id(index))
+			arbiters = lappend_oid(arbiters, RelationGetRelid(index));
+	}
+	return arbiters;
+}
+
 /* As INSERT ... ON CONFLICT DO NOTHING does. */
 static bool
 try_insert(BlfRowStore *store)
 {
-	List *arbiter = list_make1_oid(RelationGetRelid(store->index));
+	List *arbiters;
 	TransactionId transaction = GetCurrentTransactionId();
 	bool conflict;
 
 	open_indexes(store);
+	arbiters = list_arbiters(store);
 	do
 	{
 		uint32 token = SpeculativeInsertionLockAcquire(transaction);
@@ -345,16 +446,16 @@ try_insert(BlfRowStore *store)
 		conflict = false;
 		table_tuple_insert_speculative(store->table, store->new_row, GetCurrentCommandId(true), 0,
 									   NULL, token);
-		blf_insert_index_tuples(store->target, store->new_row, store->executor, &conflict, arbiter,
+		blf_insert_index_tuples(store->target, store->new_row, store->executor, &conflict, arbiters,
 								false);
 		table_tuple_complete_speculative(store->table, store->new_row, token, !conflict);
 		SpeculativeInsertionLockRelease(transaction);
 
 		/* The check waits for the other inserter, and passes if that one gave up. */
 	} while (conflict &&
-			 blf_check_index_constraints(store->target, store->new_row, store->executor, arbiter));
+			 blf_check_index_constraints(store->target, store->new_row, store->executor, arbiters));
 
-	list_free(arbiter);
+	list_free(arbiters);
 	return !conflict;
 }
 
@@ -387,12 +488,13 @@ blf_rows_write(BlfRowStore *store, const BlfRow *row)
 							ItemPointerIsValid(&row->version) ? CMD_UPDATE : CMD_INSERT);
 	prepare_to_write(store);
 	store_new_row(store, row);
+	store->view++;
 	if (ItemPointerIsValid(&row->version) ? try_update(store, row->version) : try_insert(store))
 		return true;
 
-	if (IsolationUsesXactSnapshot())
+	if (IsolationUsesXactSnapshot() && !store->follows_commits)
 		blf_rows_report_conflict(store);
-	blf_rows_use_snapshot(store, GetTransactionSnapshot());
+	renew_snapshot(store);
 	return false;
 }
 
@@ -403,6 +505,7 @@ blf_rows_delete(BlfRowStore *store, const BlfRow *row, bool waits)
 
 	CheckCmdReplicaIdentity(store->table, CMD_DELETE);
 	prepare_to_write(store);
+	store->view++;
 	return blf_delete_tuple(store->table, &version, store->snapshot, waits) == TM_Ok;
 }
 

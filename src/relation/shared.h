@@ -34,7 +34,7 @@ typedef struct BlfSharedMethods
 {
 	/* The lowest cell of each key: 0 if it is absent.  NULL, as is copy_layers, if it has no cells.
 	 */
-	void (*probe)(BlfShared *shared, const uint64 *hashes, size_t count, uint32 *lowest);
+	void (*probe)(BlfShared *shared, const uint64 *hashes, size_t count, int64 *lowest);
 	void (*take_census)(BlfShared *shared, BlfCensus *census);
 
 	/* Appends the layers to a filter that has none yet. */

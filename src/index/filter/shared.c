@@ -16,13 +16,13 @@
 #include "index/filter/filter.h"
 
 static void
-probe(BlfShared *shared, const uint64 *hashes, size_t count, uint32 *lowest)
+probe(BlfShared *shared, const uint64 *hashes, size_t count, int64 *lowest)
 {
 	BlfIndex *index = (BlfIndex *) shared;
 	Snapshot snapshot = GetActiveSnapshot();
 
 	Assert(shared->ready);
-	memset(lowest, 0, count * sizeof(uint32));
+	memset(lowest, 0, count * sizeof(int64));
 	for (int i = 0; i < index->base.nparts; i++)
 	{
 		BlfPart *part = &index->parts[i];

@@ -1,92 +1,97 @@
 /*
- * read.c
- *	  Looking keys up in a named filter, measuring it and copying it.
+ * cells_read.c
+ *	  Looking keys up in the cells of a named filter, measuring them and copying them.
  */
 #include "postgres.h"
 
-#include "utils/fmgrprotos.h"
-#include "utils/rel.h"
-
 #include "core/cells.h"
-#include "core/estimate.h"
 #include "core/kinds.h"
-#include "datum/datum.h"
 #include "named/layers.h"
-#include "named/rows.h"
 
-/* Enough to know a layer's keys within 0.2%. */
-#define CENSUS_ROWS 16384
+/* Keys come in order of hash where they can, so the next is often in the same run. */
+typedef struct BlfCachedRun
+{
+	BlfNamedLayer layer;
+	BlfRow row;
+} BlfCachedRun;
 
 /* Returns whether the key may be in the next layer too. */
 static bool
 search_row(const BlfNamed *named, const BlfNamedLayer *layer, BlfRow *row, uint64 hash,
-		   BlfSighting *sighting)
+		   BlfHolding *holding)
 {
+	const BlfGeometry *geometry = &layer->runs.geometry;
 	size_t offset = blf_offset_in_run(&layer->runs, hash);
 	bool leads_on = false;
 
 	for (int slot = 0; slot < blf_named_slots(named); slot++)
 	{
 		const uint8 *cells = blf_named_cells(named, row, slot);
-		uint32 lowest = cells ? blf_block_count(&layer->runs.geometry, cells + offset, hash) : 0;
+		uint32 lowest = cells ? blf_block_count(geometry, cells + offset, hash) : 0;
 
 		if (lowest == 0)
 		{
 			leads_on |= cells && blf_named_is_closed(named, row, slot);
 			continue;
 		}
-		*sighting =
-			(BlfSighting){sighting->count + lowest, sighting->places + 1, layer->number, slot};
-		if (blf_named_expires(named))
-			sighting->stamp = blf_slice_period(blf_named_slice(row, slot));
+		holding->is_in_doubt |= holding->length > 0;
+		holding->has_lost_count |= lowest == blf_cell_max(geometry->cell_bits);
+		blf_hold(holding,
+				 blf_named_expires(named) ? blf_slice_period(blf_named_slice(row, slot)) : 0,
+				 lowest);
 	}
 	return leads_on;
 }
 
-BlfSighting
-blf_named_search(BlfNamed *named, const BlfNamedLayer *first, BlfRow *row, uint64 hash)
+static BlfCachedRun *
+read_run_of(BlfNamed *named, uint32 number, uint64 hash)
 {
-	BlfSighting sighting = {0};
-	BlfNamedLayer layer = *first;
-	BlfRow later;
+	BlfCachedRun **place = &named->runs[Min(number, BLF_CACHED_RUNS - 1)];
+	BlfCachedRun *cached = *place;
+	uint64 run;
 
-	while (search_row(named, &layer, row, hash, &sighting))
+	if (!cached || cached->layer.number != number)
 	{
-		layer = blf_named_layer(named, layer.number + 1);
-		row = &later;
-		blf_named_read_run(named, &layer, blf_run_of(&layer.runs, hash), row);
+		if (!cached)
+			cached = *place = palloc(sizeof(BlfCachedRun));
+		cached->layer = blf_named_layer(named, number);
+		cached->row.read_in = 0;
 	}
-	return sighting;
+	run = blf_run_of(&cached->layer.runs, hash);
+	if (!blf_rows_is_current(&named->store, &cached->row) ||
+		cached->row.id != cached->layer.first_row + (int64) run)
+		blf_named_read_run(named, &cached->layer, run, &cached->row);
+	return cached;
 }
 
-bool
-blf_named_sides_contain(BlfNamed *named, uint64 hash)
+/* The first lookup plans the first layer. */
+void
+blf_expect_in_cells(BlfNamed *named, uint64 hash)
 {
-	BlfSighting sighting = {0};
+	if (named->runs[0])
+	{
+		int64 id = (int64) blf_run_of(&named->runs[0]->layer.runs, hash);
 
-	for (uint32 side = 0; side < named->nsides && sighting.count == 0; side++)
+		blf_expect_remembered(&named->store, id, id);
+	}
+}
+
+void
+blf_look_up_in_cells(BlfNamed *named, uint64 hash, BlfHolding *holding)
+{
+	for (uint32 number = 0;; number++)
+	{
+		BlfCachedRun *run = read_run_of(named, number, hash);
+
+		if (!search_row(named, &run->layer, &run->row, hash, holding))
+			break;
+	}
+	for (uint32 side = 0; side < named->nsides && holding->length == 0; side++)
 	{
 		BlfNamedLayer layer = blf_named_side_layer(named, side);
 
 		blf_named_read_run(named, &layer, blf_run_of(&layer.runs, hash), &named->row);
-		search_row(named, &layer, &named->row, hash, &sighting);
-	}
-	return sighting.count > 0;
-}
-
-void
-blf_named_probe(BlfShared *shared, const uint64 *hashes, size_t count, uint32 *lowest)
-{
-	BlfNamed *named = (BlfNamed *) shared;
-	BlfNamedLayer first = blf_named_layer(named, 0);
-
-	named->is_batch = count >= BLF_MIN_BATCH;
-	for (size_t i = 0; i < count; i++)
-	{
-		blf_named_read_run(named, &first, blf_run_of(&first.runs, hashes[i]), &named->row);
-		lowest[i] = blf_named_search(named, &first, &named->row, hashes[i]).count;
-		if (lowest[i] == 0)
-			lowest[i] = blf_named_sides_contain(named, hashes[i]);
+		search_row(named, &layer, &named->row, hash, holding);
 	}
 }
 
@@ -114,8 +119,8 @@ list_layers(BlfNamed *named, uint32 *count)
 	return layers;
 }
 
-static uint64
-measure_all(BlfNamed *named, BlfFilter *head, uint64 max_rows, int *depth)
+uint64
+blf_measure_cells(BlfNamed *named, BlfFilter *head, uint64 max_rows, int *depth)
 {
 	const BlfFilter *model = &named->shared.model;
 	uint32 count;
@@ -139,29 +144,6 @@ measure_all(BlfNamed *named, BlfFilter *head, uint64 max_rows, int *depth)
 	}
 	pfree(layers);
 	return saturated;
-}
-
-uint64
-blf_named_measure_all(BlfNamed *named, BlfFilter *head, uint64 max_rows)
-{
-	int depth;
-
-	return measure_all(named, head, max_rows, &depth);
-}
-
-void
-blf_named_take_census(BlfShared *shared, BlfCensus *census)
-{
-	BlfNamed *named = (BlfNamed *) shared;
-	BlfFilter *head = &census->head;
-
-	census->saturated = measure_all(named, head, CENSUS_ROWS, &census->layers);
-	census->keys = blf_estimate_keys(head);
-	census->kind = blf_kind_name(head->shape.kind);
-	census->bytes = DatumGetInt64(DirectFunctionCall1(
-		pg_total_relation_size, ObjectIdGetDatum(RelationGetRelid(named->store.table))));
-	if (blf_is_overfilled(head))
-		census->advice = blf_describe_named_overfill(head);
 }
 
 /* Counters become bits row by row, so a bf can be taken from a filter too large for a cbf. */
@@ -191,9 +173,8 @@ copy_layer(BlfNamed *named, const BlfNamedLayer *layer, BlfFilter *into)
 }
 
 void
-blf_named_copy_layers(BlfShared *shared, BlfFilter *into)
+blf_copy_cells(BlfNamed *named, BlfFilter *into)
 {
-	BlfNamed *named = (BlfNamed *) shared;
 	uint32 count;
 	BlfNamedLayer *layers = list_layers(named, &count);
 

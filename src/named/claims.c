@@ -1,0 +1,297 @@
+/*
+ * claims.c
+ *	  Makes the transactions that add one new key, or remove one key, take turns.
+ *
+ * Rows are written only at the commit, so their locks can't do that.  A writer puts a claim
+ * with its transaction ID into a table in shared memory instead.  A claim counts for as long
+ * as that transaction or subtransaction runs, prepared or not, so nobody ever releases one.
+ *
+ * The table has a fixed size.  A writer that finds no room claims the whole filter, and from
+ * then on only looks for others' claims.  It waits for none but those of its own keys, so two
+ * such writers can't deadlock as they would in raising a shared lock.
+ *
+ * A claim has a tag in place of its key.  Keys that share a tag and a bucket only wait for
+ * each other needlessly, and the table's secret keeps anyone from choosing them.
+ */
+#include "postgres.h"
+
+#include "access/transam.h"
+#include "access/twophase.h"
+#include "access/xact.h"
+#include "catalog/pg_class.h"
+#include "miscadmin.h"
+#include "storage/dsm.h"
+#include "storage/lmgr.h"
+#include "storage/procarray.h"
+#include "storage/shmem.h"
+#include "utils/snapmgr.h"
+
+#include "base/compat.h"
+#include "core/block.h"
+#include "core/hash.h"
+#include "named/named.h"
+
+#define NAME "bloomfilter claims"
+
+/* These take 8 MB, and the first bucket fills up at about 450,000 claims. */
+#define BUCKET_SLOTS 32
+#define KEY_BUCKETS 32768
+#define FILTER_BUCKETS 256
+
+/* A call with more keys would leave little room for others. */
+#define MAX_CLAIMS_IN_CALL 250000
+
+/* So many keys are claimed under one hold of the lock. */
+#define STRIDE 128
+
+/* Sets the commit lock apart from any other that names the table as an object. */
+#define COMMIT_LOCK_SUBID 0xB1F
+
+typedef struct Bucket
+{
+	uint32 tags[BUCKET_SLOTS];
+	TransactionId owners[BUCKET_SLOTS];
+} Bucket;
+
+typedef struct Claims
+{
+	Bucket keys[KEY_BUCKETS];
+	Bucket filters[FILTER_BUCKETS];
+	LWLock lock;
+	uint64 secret;
+} Claims;
+
+/* Where a claim belongs. */
+typedef struct Spot
+{
+	Bucket *bucket;
+	uint32 tag;
+} Spot;
+
+typedef struct Claimer
+{
+	TransactionId self;
+	Spot whole;
+	bool wants_whole;
+	bool has_met_another;
+	TransactionId running; /* the last that was found to be, while the lock has been held */
+} Claimer;
+
+static Claims *claims;
+
+static Claims *
+create_claims(dsm_handle *handle)
+{
+	dsm_segment *segment = dsm_create(sizeof(Claims), 0);
+	Claims *created = dsm_segment_address(segment);
+
+	memset(created, 0, sizeof(Claims));
+	created->secret = blf_random();
+	LWLockInitialize(&created->lock, blf_new_lock_tranche(NAME));
+	dsm_pin_segment(segment);
+	dsm_pin_mapping(segment);
+	*handle = dsm_segment_handle(segment);
+	return created;
+}
+
+/* The server keeps room for small structs such as the handle, so we need not be preloaded. */
+static void
+attach_to_claims(void)
+{
+	dsm_handle *handle;
+	bool found;
+
+	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
+	handle = ShmemInitStruct(NAME, sizeof(dsm_handle), &found);
+	if (!found)
+		*handle = DSM_HANDLE_INVALID;
+	if (*handle == DSM_HANDLE_INVALID)
+		claims = create_claims(handle);
+	else
+	{
+		dsm_segment *segment = dsm_attach(*handle);
+
+		if (!segment)
+			elog(ERROR, "could not attach to the " NAME);
+		dsm_pin_mapping(segment);
+		claims = dsm_segment_address(segment);
+	}
+	LWLockRelease(AddinShmemInitLock);
+	blf_name_lock_tranche(claims->lock.tranche, NAME);
+}
+
+static inline Spot
+spot_among(Bucket *buckets, uint32 count, uint64 hash)
+{
+	return (Spot){&buckets[blf_scale(hash, count)], (uint32) hash};
+}
+
+/* An ID from before a wraparound can seem to lie ahead, and would count as in progress. */
+static bool
+is_running(Claimer *claimer, TransactionId owner)
+{
+	if (!TransactionIdIsValid(owner) || TransactionIdPrecedes(owner, RecentXmin))
+		return false;
+	if (owner == claimer->self || owner == claimer->running)
+		return true;
+	if (!TransactionIdPrecedes(owner, ReadNextTransactionId()) || !TransactionIdIsInProgress(owner))
+		return false;
+	claimer->running = owner;
+	return true;
+}
+
+/* The slot that has the tag, whether or not its claim still counts, or -1. */
+static inline int
+find_tag(Spot spot)
+{
+	int found = -1;
+
+	/* Without a way out of the loop, the compiler compares several tags at once. */
+	for (int slot = 0; slot < BUCKET_SLOTS; slot++)
+		found = spot.bucket->tags[slot] == spot.tag ? slot : found;
+	return found;
+}
+
+static TransactionId
+holder_of(Claimer *claimer, Spot spot, int slot)
+{
+	return slot >= 0 && is_running(claimer, spot.bucket->owners[slot]) ? spot.bucket->owners[slot]
+																	   : InvalidTransactionId;
+}
+
+static bool
+is_another(TransactionId owner)
+{
+	return TransactionIdIsValid(owner) && !TransactionIdIsCurrentTransactionId(owner);
+}
+
+/* Nobody holds the claim, and "slot" is where it last was.  Returns false if there is no room. */
+static bool
+take(Claimer *claimer, Spot spot, int slot)
+{
+	for (uint32 i = 0; slot < 0 && i < BUCKET_SLOTS; i++)
+	{
+		uint32 candidate = (spot.tag + i) % BUCKET_SLOTS;
+
+		if (!is_running(claimer, spot.bucket->owners[candidate]))
+			slot = (int) candidate;
+	}
+	if (slot < 0)
+		return false;
+	spot.bucket->tags[slot] = spot.tag;
+	spot.bucket->owners[slot] = claimer->self;
+	return true;
+}
+
+/* Claims keys until one has a rival, whom it returns.  The caller holds the lock. */
+static TransactionId
+claim_some(Claimer *claimer, const Spot *spots, size_t count, size_t *next)
+{
+	int slot = find_tag(claimer->whole);
+	TransactionId holder = holder_of(claimer, claimer->whole, slot);
+	bool has_whole = TransactionIdIsValid(holder) || claimer->wants_whole;
+
+	if (is_another(holder))
+		return holder;
+	if (claimer->wants_whole && !TransactionIdIsValid(holder) &&
+		!take(claimer, claimer->whole, slot))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_RESOURCES),
+				errmsg("too many filters have very large changes under way"),
+				errhint("Commit after loading each filter."));
+
+	for (; *next < count; ++*next)
+	{
+		Spot spot = spots[*next];
+
+		slot = find_tag(spot);
+		holder = holder_of(claimer, spot, slot);
+		claimer->has_met_another |= slot >= 0 && is_another(spot.bucket->owners[slot]);
+		if (is_another(holder))
+			return holder;
+		if (!has_whole && !TransactionIdIsValid(holder) && !take(claimer, spot, slot))
+		{
+			claimer->wants_whole = true;
+			break;
+		}
+	}
+	return InvalidTransactionId;
+}
+
+static void
+claim_all(Claimer *claimer, const Spot *spots, size_t count)
+{
+	for (size_t next = 0; next < count;)
+	{
+		TransactionId rival;
+
+		CHECK_FOR_INTERRUPTS();
+		claimer->running = InvalidTransactionId;
+		LWLockAcquire(&claims->lock, LW_EXCLUSIVE);
+		rival = claim_some(claimer, spots, count, &next);
+		LWLockRelease(&claims->lock);
+		if (TransactionIdIsValid(rival))
+		{
+			claimer->has_met_another = true;
+			XactLockTableWait(rival, NULL, NULL, XLTW_None);
+		}
+	}
+}
+
+/* A restart or a promotion loses the claims of prepared transactions, but not their locks. */
+static bool
+wait_for_recovered_writers(Oid table)
+{
+	VirtualTransactionId *writers;
+	LOCKTAG tag;
+	int count;
+	bool has_waited = false;
+
+	SET_LOCKTAG_OBJECT(tag, MyDatabaseId, RelationRelationId, table, COMMIT_LOCK_SUBID);
+	writers = GetLockConflicts(&tag, ExclusiveLock, &count);
+	for (int i = 0; i < count; i++)
+	{
+		if (VirtualTransactionIdIsRecoveredPreparedXact(writers[i]))
+			has_waited |= VirtualXactLock(writers[i], true);
+	}
+	pfree(writers);
+	return has_waited;
+}
+
+bool
+blf_claim_keys(Oid table, const uint64 *hashes, size_t count)
+{
+	Claimer claimer = {.self = GetCurrentTransactionId(),
+					   .wants_whole = count > MAX_CLAIMS_IN_CALL};
+	uint64 salt;
+
+	if (!claims)
+		attach_to_claims();
+	if (max_prepared_xacts > 0)
+		claimer.has_met_another = wait_for_recovered_writers(table);
+
+	salt = blf_hash_integer((int64) ((uint64) MyDatabaseId << 32 | table), claims->secret);
+	claimer.whole = spot_among(claims->filters, FILTER_BUCKETS, salt);
+	for (size_t start = 0; start < count; start += STRIDE)
+	{
+		size_t length = Min(STRIDE, count - start);
+		Spot spots[STRIDE];
+
+		/* The cache misses overlap, and are over before the lock is taken. */
+		for (size_t i = 0; i < length; i++)
+		{
+			spots[i] = spot_among(claims->keys, KEY_BUCKETS,
+								  blf_hash_integer((int64) hashes[start + i], salt));
+			for (size_t at = 0; at < sizeof(Bucket); at += BLF_CACHE_LINE)
+				__builtin_prefetch((char *) spots[i].bucket + at);
+		}
+		claim_all(&claimer, spots, length);
+	}
+	return claimer.has_met_another;
+}
+
+void
+blf_lock_for_rows(Oid table, bool is_exclusive)
+{
+	LockDatabaseObject(RelationRelationId, table, COMMIT_LOCK_SUBID,
+					   is_exclusive ? ExclusiveLock : RowExclusiveLock);
+}

@@ -1,60 +1,69 @@
-# Of two connections that add the same new key, only one is told that it is new.
-# Each filter starts with a single run, so all of its keys meet in one row.
+# Of two connections that add the same new key, the second waits, and only one is told that it is new.
 
 setup
 {
-	DO $$ BEGIN
-		PERFORM cbf_reserve('counting', 10, key_type => 'int');
-		PERFORM bf_reserve('growing', 10, key_type => 'int');
-		PERFORM cbf_reserve('untyped', 10);
-	END $$;
+	CREATE TABLE filters AS
+	SELECT bloom_reserve('plain', 10, 1e-6, 'int')::text AS filter UNION ALL
+	SELECT cbf_reserve('counting', 10, 1e-6, key_type => 'int')::text UNION ALL
+	SELECT bloom_reserve('list', 10, 1e-6, 'int', removable => true)::text UNION ALL
+	SELECT bloom_reserve('expiring', 10, 1e-6, 'int', ttl => interval '1 day')::text;
 }
-teardown { DROP TABLE counting, growing, untyped; }
+teardown { DROP TABLE filters, plain, counting, list, expiring; }
 
 session a
 setup { BEGIN; }
-step a_add { SELECT bloom_add('counting', 1); }
-step a_remove { SELECT bloom_remove('counting', 1); }
-step a_add_plain { SELECT bloom_add('growing', 1); }
-step a_add_integer { SELECT bloom_add('untyped', 1); }
+step a_add { SELECT bloom_add(filter, 1) FROM filters; }
+step a_remove { SELECT bloom_remove(filter, 1) FROM filters; }
+step a_save { SAVEPOINT s; }
+step a_release { RELEASE s; }
+step a_undo { ROLLBACK TO s; }
 step a_commit { COMMIT; }
 step a_abort { ROLLBACK; }
 
 session b
-step b_seed { SELECT bloom_add('counting', 2), bloom_add('growing', 2); }
-step b_add { SELECT bloom_add('counting', 1); }
-step b_add_other { SELECT bloom_add('counting', 3); }
-step b_remove { SELECT bloom_remove('counting', 1); }
-step b_add_plain { SELECT bloom_add('growing', 1); }
-step b_add_integer { SELECT bloom_add('untyped', 1::bigint); }
-step b_add_text { SELECT bloom_add('untyped', 'x'::text); }
-step b_counts { SELECT key, bloom_count('counting', key) FROM generate_series(1, 3) key; }
-step b_has_plain { SELECT bloom_contains('growing', 1); }
-step b_family { SELECT key_family FROM bloom_info('untyped'); }
+step plain { DELETE FROM filters WHERE filter <> 'plain'; }
+step counting { DELETE FROM filters WHERE filter <> 'counting'; }
+step list { DELETE FROM filters WHERE filter <> 'list'; }
+step expiring { DELETE FROM filters WHERE filter <> 'expiring'; }
+step seed { DO $$ BEGIN PERFORM bloom_add(filter, 2) FROM filters; END $$; }
+step b_add { SELECT bloom_add(filter, 1) FROM filters; }
+step b_add_new { SELECT bloom_add_new_all(filter, ARRAY[1, 3]) FROM filters; }
+step b_remove { SELECT bloom_remove(filter, 1) FROM filters; }
+step count { SELECT bloom_count(filter, 1) FROM filters; }
 
-# The row is missing, so both insert it.
-permutation a_add b_add a_commit b_counts
-permutation a_add b_add a_abort b_counts
-permutation a_add b_add_other a_commit b_counts
-permutation a_add_plain b_add_plain a_commit b_has_plain
-permutation a_add_plain b_add_plain a_abort b_has_plain
+# The filter has no rows yet.
+permutation plain a_add b_add a_commit
+permutation counting a_add b_add a_commit
+permutation list a_add b_add a_commit
+permutation expiring a_add b_add a_commit
+permutation list a_add b_add a_abort count
 
-# The row exists, so both update it.
-permutation b_seed a_add b_add a_commit b_counts
-permutation b_seed a_add b_add a_abort b_counts
-permutation b_seed a_add b_add_other a_commit b_counts
-permutation b_seed a_add_plain b_add_plain a_commit b_has_plain
-permutation b_seed a_add_plain b_add_plain a_abort b_has_plain
+# It has some.
+permutation plain seed a_add b_add_new a_commit
+permutation counting seed a_add b_add_new a_commit
+permutation list seed a_add b_add_new a_commit
+permutation expiring seed a_add b_add_new a_commit
+permutation counting seed a_add b_add a_commit count
+permutation list seed a_add b_add a_commit count
+permutation counting seed a_add b_add a_abort count
 
-# One add can be undone only once, and a removal takes no other add with it.
-permutation b_add a_remove b_remove a_commit b_counts
-permutation b_add a_remove b_add a_commit b_counts
-permutation b_add a_add b_remove a_commit b_counts
+# A rollback to a savepoint ends the wait, and the key is then b's.
+permutation plain a_save a_add b_add a_undo a_add a_commit
+permutation counting a_save a_add b_add a_undo a_add a_commit
+permutation list a_save a_add b_add a_undo a_add a_commit
+permutation expiring a_save a_add b_add a_undo a_add a_commit
 
-# Readers neither wait for a writer nor see its work early.
-permutation a_add b_counts a_commit b_counts
+# It gives up no earlier add, and releasing a savepoint gives up nothing.
+permutation list a_add a_save a_remove b_add a_undo a_commit count
+permutation list a_save a_add a_release b_add a_commit count
+permutation list a_save a_add a_undo a_add b_add a_commit count
 
-# The first key to commit decides the family.
-permutation a_add_integer b_add_text a_commit b_family
-permutation a_add_integer b_add_text a_abort b_family
-permutation a_add_integer b_add_integer a_commit b_family
+# One add can be undone only once, and two can be undone twice.
+permutation counting b_add a_remove b_remove a_commit b_add count
+permutation list b_add a_remove b_remove a_commit b_add count
+permutation counting b_add b_add a_remove b_remove a_commit count
+permutation list b_add b_add a_remove b_remove a_commit count
+permutation list b_add a_remove b_remove a_abort count
+
+# An add that has not committed can't be removed.
+permutation list a_add b_remove a_commit count

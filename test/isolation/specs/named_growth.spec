@@ -40,7 +40,11 @@ permutation a_many b_last a_abort b_check
 # b would close the run into which a has just put two of b's keys.
 permutation a_few b_many a_commit b_check
 
-# Both start the same layers.
+# Both would start the same layers.
 permutation a_many b_many a_commit b_check
 permutation a_many b_many a_abort b_check
 permutation b_many a_more b_more a_commit b_check
+
+# The runs in which a found its keys absent are closed before it commits.
+permutation a_few b_more a_commit b_many b_check
+permutation a_more b_many a_commit b_more b_check

@@ -18,6 +18,8 @@ setup { BEGIN; }
 step clear { SELECT bloom_clear('known'); }
 step load { SELECT bloom_add_all('known', array_agg(key ORDER BY key)) FROM source; }
 step merge { SELECT bloom_merge('known', cbf_agg(key, 1000)) FROM source; }
+step clear_and_load { SELECT bloom_clear('known'), bloom_add_all('known', ARRAY(TABLE source)); }
+step clear_and_merge { SELECT bloom_clear('known'), bloom_merge('known', (SELECT cbf_agg(key, 1000) FROM source)); }
 step finish { COMMIT; }
 step give_up { ROLLBACK; }
 
@@ -38,6 +40,11 @@ permutation clear r_begin read merge finish read r_commit read
 
 # A writer that came first is waited for, so its row is loaded.
 permutation w_begin w_add clear w_commit load finish read
+permutation w_begin w_remove clear w_commit load finish read
+
+# The statement that waited can't see that row, so it may not load.
+permutation w_begin w_add clear_and_load w_commit finish read
+permutation w_begin w_add clear_and_merge w_commit finish read
 
 # One that comes later waits, and then changes the new contents.
 permutation clear w_add load finish read

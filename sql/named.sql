@@ -120,7 +120,7 @@ COMMIT;
 DROP TABLE renamed, named_live.t;
 DROP SCHEMA named_live;
 
--- Parallel workers see what the transaction has added.
+-- A parallel plan sees what the transaction has added.
 BEGIN;
 CREATE TABLE probes WITH (parallel_workers = 2) AS SELECT generate_series(1001, 3000) AS k;
 SELECT count(bloom_add('b', k)) FROM probes;

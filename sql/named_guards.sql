@@ -44,9 +44,10 @@ CREATE TABLE parted (LIKE f INCLUDING ALL) PARTITION BY RANGE (bloom_row);
 SELECT f, calls.* FROM unnest('{plain,a_view,a_sequence,keyless,parted}'::text[]) f, calls(f);
 
 -- Damage is an error.  These filters are so small that every key is in row 0.
-CREATE FUNCTION after(change text) RETURNS TABLE (outcome text, calls text) LANGUAGE plpgsql AS $$
+CREATE FUNCTION after(change text, original regclass = 'f') RETURNS TABLE (outcome text, calls text)
+LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM cbf_reserve('d', 10), bloom_add('d', 1);
+  EXECUTE format('CREATE TABLE d (LIKE %1$s INCLUDING ALL); INSERT INTO d TABLE %1$s', original);
   EXECUTE change;
   RETURN QUERY SELECT * FROM calls('d');
   DROP TABLE d;
@@ -64,6 +65,25 @@ SELECT * FROM after('UPDATE d SET bloom_row = 99 WHERE bloom_row = 0');
 SELECT * FROM after('ALTER TABLE d ADD extra int');
 SELECT * FROM after('ALTER TABLE d ADD extra int; ALTER TABLE d DROP extra');
 SELECT * FROM after('CREATE INDEX ON d (md5(bloom_data)); CLUSTER d USING d_pkey');
+
+-- A list of hashes notices a missing row too.  It can't merge, or become a cbf.
+SELECT bloom_reserve('list', removable => true), bloom_add('list', 1);
+SELECT * FROM after('DELETE FROM d WHERE bloom_row = 0', 'list') WHERE calls !~ 'merge|snapshot';
+SELECT change, outcome, calls
+FROM unnest(ARRAY[$$bloom_data = ''$$, 'bloom_data = substr(bloom_data, 1, 18)', $$bloom_data = bloom_data || '\x00'$$,
+                  'bloom_data = set_byte(bloom_data, 0, 0)', 'bloom_data = set_byte(bloom_data, 9, 0)',
+                  'bloom_data = set_byte(bloom_data, 10, 2)']) change,
+     after(format('UPDATE d SET %s WHERE bloom_row = 0', change), 'list')
+WHERE calls !~ 'merge|snapshot';
+SELECT * FROM after('UPDATE d SET bloom_data = set_byte(bloom_data, 1, 1) WHERE bloom_row = -1', 'list');
+SELECT * FROM after('UPDATE d SET bloom_data = set_byte(bloom_data, 1, 3) WHERE bloom_row = -1', 'list');
+
+-- So does the commit, which then fails.
+BEGIN;
+SELECT bloom_add('list', 2);
+DELETE FROM list WHERE bloom_row = 0;
+COMMIT;
+SELECT bloom_contains_each('list', '{1,2}'::int[]);
 
 -- The table's privileges decide.
 CREATE ROLE regress_bloom_owner;

@@ -35,32 +35,59 @@ GROUP BY keys, keys_any, keys_all ORDER BY keys;
 
 -- Each keeps its rate: at its capacity, or at 100 times that if it grows.
 SELECT count(bloom_clear(f)) FROM kinds;
-ALTER TABLE kinds ADD n int;
+
+-- Release 1.1.0 kept all in ordinary cells, and its filters stay so until they are emptied.
+CREATE FUNCTION use_old_layout(f text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format('DELETE FROM %1$s WHERE bloom_row >= 0; UPDATE %1$s SET bloom_data = set_byte(bloom_data, 1, 0)', f);
+END $$;
+INSERT INTO kinds SELECT f || '_old', grows, removes, ttl FROM kinds WHERE CASE WHEN removes THEN grows ELSE ttl IS NOT NULL END;
+SELECT count(bloom_add(bloom_reserve(f, 400, removable => removes, ttl => ttl, expansion => 2 * grows::int)::text, 1))
+FROM kinds WHERE f ~ 'old';
+SELECT count(use_old_layout(f)) FROM kinds WHERE f ~ 'old';
+
+ALTER TABLE kinds ADD n int, ADD new int DEFAULT 0;
 UPDATE kinds SET n = CASE WHEN grows THEN 40000 ELSE 400 END;
-SELECT f, sum(trues(bloom_add_all(f, keys(k, k + n / 10 - 1)))) > 0.98 * n AS new
-FROM kinds, generate_series(1, n, n / 10) k GROUP BY f, n ORDER BY f;
+DO $$
+BEGIN
+  FOR tenth IN 0 .. 9 LOOP
+    UPDATE kinds SET new = new + trues(bloom_add_all(f, keys(tenth * n / 10 + 1, (tenth + 1) * n / 10)));
+    COMMIT;
+  END LOOP;
+END $$;
+SELECT f, new > 0.98 * n AS new FROM kinds ORDER BY f;
 SELECT f, kind, layers > 1 AS grew, bloom_contains_all(f, keys(1, n)) AS kept,
        trues(bloom_contains_each(f, keys(-20000, -1))) <= 200 AS within_rate,
        estimated_keys BETWEEN 0.95 * n AND 1.05 * n AS estimate, problem
 FROM kinds JOIN bloom_filters ON name = f ORDER BY f;
-SELECT f, bf_contains_each(bf_snapshot(f)::bytea::bf, keys(-5000, 5000)) = bloom_contains_each(f, keys(-5000, 5000))
-       AS snapshot_agrees
-FROM kinds ORDER BY f;
+
+-- A snapshot has the filter's own false positives, unless that keeps hashes and has none.
+SELECT f, bf_contains_each(copy, keys(-5000, 5000)) = bloom_contains_each(f, keys(-5000, 5000)) AS snapshot_agrees,
+       bf_contains_all(copy, keys(1, n)) AS kept, trues(bf_contains_each(copy, keys(-20000, -1))) <= 200 AS within_rate
+FROM kinds, LATERAL (SELECT bf_snapshot(f)::bytea::bf OFFSET 0) AS snapshot(copy) ORDER BY f;
 
 -- Removing half the keys loses none of the rest.  Only expiry can leave a key's place in doubt.
 SELECT f, CASE WHEN ttl IS NULL THEN removed = n / 2 ELSE removed > 0.98 * n / 2 END AS removed
-FROM (SELECT *, trues(bloom_remove_all(f, keys(1, n / 2))) AS removed FROM kinds WHERE removes OFFSET 0) r;
+FROM (SELECT *, trues(bloom_remove_all(f, keys(1, n / 2))) AS removed FROM kinds WHERE removes OFFSET 0) r ORDER BY f;
 SELECT f, bloom_contains_all(f, keys(n / 2 + 1, n)) AS kept, trues(bloom_contains_each(f, keys(1, n / 2))) < 0.02 * n / 2 AS gone
-FROM kinds WHERE removes;
+FROM kinds WHERE removes ORDER BY f;
 
--- With as many removals as adds, a growing filter stops growing.
-SELECT bloom_reserve('churn', 200, removable => true), trues(bloom_add_all('churn', keys(1, 1000))) > 980 AS new;
-SELECT sum(trues(bloom_remove_all('churn', keys(k, k + 99))) + 0 * trues(bloom_add_all('churn', keys(k + 1000, k + 1099)))) AS removed
-FROM generate_series(1, 20000, 100) k;
-SELECT layers <= 4 AS levels_off, bloom_contains_all('churn', keys(20001, 21000)) AS kept FROM bloom_info('churn');
+-- With as many removals as adds, growing counters stop growing.
+SELECT bloom_reserve('churn', 200, removable => true), bloom_add('churn', 1);
+SELECT use_old_layout('churn');
+DO $$
+BEGIN
+  PERFORM bloom_add_all('churn', keys(1, 1000));
+  FOR k IN 1 .. 20000 BY 100 LOOP
+    COMMIT;
+    ASSERT true = ALL (bloom_remove_all('churn', keys(k, k + 99)));
+    PERFORM bloom_add_all('churn', keys(k + 1000, k + 1099));
+  END LOOP;
+END $$;
+SELECT layers BETWEEN 2 AND 4 AS levels_off, bloom_contains_all('churn', keys(20001, 21000)) AS kept FROM bloom_info('churn');
 
 -- Low rates and wide counters.
-SELECT count(bloom_reserve('w' || bits, 100, 1e-12, removable => true, ttl => '100 years', counter_bits => bits))
+SELECT count(bloom_reserve('w' || bits, 501, 1e-12, removable => true, ttl => '100 years', counter_bits => bits, expansion => 0))
 FROM unnest('{4,8,16}'::int[]) bits;
 SELECT f, trues(bloom_add_all(f, keys(1, 500) || array_fill(0, '{300}'))) AS new FROM unnest('{w4,w8,w16}'::text[]) f;
 SELECT f, bloom_count(f, 0), trues(bloom_contains_each(f, keys(-500, 500))) AS found FROM unnest('{w4,w8,w16}'::text[]) f;

@@ -9,8 +9,19 @@ CREATE FUNCTION trues(boolean[]) RETURNS bigint LANGUAGE sql
 -- To 1000 times the capacity: at once, in batches, one by one, and with each key thrice.
 SELECT bf_reserve(f, 30) FROM unnest('{at_once,batches,singles,repeats}'::text[]) f;
 SELECT trues(bloom_add_all('at_once', keys(1, 30000))) > 29700 AS new;
-SELECT sum(trues(bloom_add_all('batches', keys(k, k + 499)))) > 29700 AS new FROM generate_series(1, 30000, 500) k;
-SELECT count(*) > 29700 AS new FROM generate_series(1, 30000) k WHERE bloom_add('singles', k);
+CREATE PROCEDURE load(f text, step int, INOUT enough_new boolean = NULL) LANGUAGE plpgsql AS $$
+DECLARE
+  new int := 0;
+BEGIN
+  FOR k IN 1 .. 30000 BY step LOOP
+    new := new + CASE step WHEN 1 THEN bloom_add(f, k)::int ELSE trues(bloom_add_all(f, keys(k, k + step - 1))) END;
+    COMMIT;
+  END LOOP;
+  enough_new := new > 29700;
+END $$;
+SET synchronous_commit = off;
+CALL load('batches', 500);
+CALL load('singles', 1);
 SELECT trues(a[:30000]) > 29700 AS new, trues(a[30001:]) AS new_again
 FROM bloom_add_all('repeats', keys(1, 30000) || keys(1, 30000) || keys(1, 30000)) a;
 SELECT f, layers, trues(bloom_contains_each(f, keys(1, 30000))) AS kept,

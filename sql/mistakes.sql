@@ -74,12 +74,21 @@ RESET parallel_leader_participation;
 SELECT bf_agg(id, 0.5) @> 1 FROM ones;
 \set VERBOSITY default
 
--- Redis keys as names.  Reserving says when it folds one, and the hint keeps two apart.
-SELECT bf_reserve('seen:aB3', 10), cbf_reserve('regress_mistakes.Counts', 10);
+-- Redis keys as names.  Reserving folds only an SQL identifier, and the hint keeps two others apart.
+SELECT bloom_reserve('seen:aB3', if_not_exists => true);
+SELECT bf_reserve('regress_mistakes.user-A', 10);
+SELECT name, left(pg_temp.try(format('cbf_reserve(%L, 10)', name)), 5)
+FROM unnest(ARRAY['9Lives', '$A', '{A}', ' a/B ', '_Tab$9', 'Größe']) name;
+SELECT cbf_reserve('regress_mistakes.Counts', 10);
+SELECT bloom_reserve('"seen:aB3"'), bloom_reserve('"seen:Ab3"'), bloom_reserve('REGRESS_MISTAKES.quiet:1');
+SELECT bloom_add('"seen:aB3"', 1);
+SELECT bloom_contains('"seen:aB3"', 1), bloom_contains('"seen:Ab3"', 1);
+
+-- A filter that has the folded name is still found, but is not handed to whoever reserves another.
+SELECT bloom_reserve('seen:ab3');
+SELECT bloom_add('seen:aB3', 2);
+SELECT bloom_contains('seen:aB3', 2), bloom_contains('seen:ab3', 2);
 SELECT bloom_reserve('seen:Ab3', if_not_exists => true);
-SELECT bloom_add('seen:aB3', 1), bloom_contains('seen:Ab3', 1);
-SELECT bloom_reserve('"seen:Ab3"'), bloom_reserve('REGRESS_MISTAKES.quiet');
-SELECT bloom_contains('"seen:Ab3"', 1);
 SELECT bloom_reserve('"It''s"');
 SELECT bloom_contains('It''s', 1);
 

@@ -100,6 +100,21 @@ parse_name(text *name)
 	return makeRangeVarFromNameList(parts);
 }
 
+/* Could SQL have this name without quotes?  Keywords count, since they fold like any other. */
+static bool
+is_identifier(const char *name)
+{
+	for (const char *c = name; *c; c++)
+	{
+		bool is_letter =
+			(*c >= 'a' && *c <= 'z') || (*c >= 'A' && *c <= 'Z') || *c == '_' || IS_HIGHBIT_SET(*c);
+
+		if (!is_letter && (c == name || !strchr("0123456789$", *c)))
+			return false;
+	}
+	return true;
+}
+
 RangeVar *
 blf_parse_new_name(text *name)
 {
@@ -109,6 +124,15 @@ blf_parse_new_name(text *name)
 	if (lacks_schema(parsed))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_SCHEMA),
 				errmsg("schema \"%s\" does not exist", parsed->schemaname), hint_at_dots(name));
+
+	/* Whoever writes such a name means it as a key, in which case counts. */
+	if (unfolded && !is_identifier(unfolded))
+		ereport(ERROR, errcode(ERRCODE_INVALID_NAME),
+				errmsg("filter name \"%s\" would be folded to \"%s\"", unfolded, parsed->relname),
+				errdetail("Names that differ only in letter case would share one filter."),
+				errhint("To keep its letter case, write %s in every call, or call quote_ident(). "
+						"Otherwise write it in lower case.",
+						literal_for(parsed->schemaname, unfolded)));
 	if (unfolded)
 		ereport(NOTICE, errmsg("filter name \"%s\" is folded to \"%s\"", unfolded, parsed->relname),
 				errdetail("Names that differ only in letter case mean the same filter."),

@@ -12,7 +12,7 @@
 
 /* names.c: From a filter's name to its relation. */
 
-/* For a filter that is to be reserved.  A notice says if the name loses its letter case. */
+/* For a filter that is to be reserved.  Only an SQL identifier may lose its letter case. */
 extern RangeVar *blf_parse_new_name(text *name);
 
 /* Finds and locks a relation.  The callback may be NULL. */

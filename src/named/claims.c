@@ -7,8 +7,8 @@
  * as that transaction or subtransaction runs, prepared or not, so nobody ever releases one.
  *
  * The table has a fixed size.  A writer that finds no room claims the whole filter, and from
- * then on only looks for others' claims.  It waits for none but those of its own keys, so two
- * such writers can't deadlock as they would in raising a shared lock.
+ * then on only looks for others' claims.  It waits for none but those of its own keys.  Until
+ * its call has found none, it gives way to the writers that it may have to wait for.
  *
  * A claim has a tag in place of its key.  Keys that share a tag and a bucket only wait for
  * each other needlessly, and the table's secret keeps anyone from choosing them.
@@ -21,10 +21,12 @@
 #include "catalog/pg_class.h"
 #include "miscadmin.h"
 #include "storage/dsm.h"
+#include "storage/latch.h"
 #include "storage/lmgr.h"
 #include "storage/procarray.h"
 #include "storage/shmem.h"
 #include "utils/snapmgr.h"
+#include "utils/wait_event.h"
 
 #include "base/compat.h"
 #include "core/block.h"
@@ -33,13 +35,20 @@
 
 #define NAME "bloomfilter claims"
 
-/* These take 8 MB, and the first bucket fills up at about 450,000 claims. */
+/* These take 8 MB, and a transaction runs out of room at about 400,000 claims. */
 #define BUCKET_SLOTS 32
 #define KEY_BUCKETS 32768
 #define FILTER_BUCKETS 256
 
 /* A call with more keys would leave little room for others. */
 #define MAX_CLAIMS_IN_CALL 250000
+
+/* A transaction with so many claims leaves some slots of each bucket to smaller ones. */
+#define MANY_CLAIMS 10000
+#define SPARED_SLOTS 4
+
+/* How long to sleep while another call looks through its keys. */
+#define NAP_MILLISECONDS 1
 
 /* So many keys are claimed under one hold of the lock. */
 #define STRIDE 128
@@ -53,10 +62,19 @@ typedef struct Bucket
 	TransactionId owners[BUCKET_SLOTS];
 } Bucket;
 
+/* How far the claim of a whole filter has come. */
+typedef enum Stage
+{
+	CHECKING, /* its call is looking for others' claims */
+	YIELDING, /* its call waits for one, and will then look again */
+	HELD
+} Stage;
+
 typedef struct Claims
 {
 	Bucket keys[KEY_BUCKETS];
 	Bucket filters[FILTER_BUCKETS];
+	Stage stages[FILTER_BUCKETS][BUCKET_SLOTS];
 	LWLock lock;
 	uint64 secret;
 } Claims;
@@ -73,11 +91,25 @@ typedef struct Claimer
 	TransactionId self;
 	Spot whole;
 	bool wants_whole;
+	size_t count;
+	size_t next;
+	size_t unclaimed; /* the first key that the whole filter's claim is to cover */
 	bool has_met_another;
 	TransactionId running; /* the last that was found to be, while the lock has been held */
 } Claimer;
 
+/* Whom a claimer must wait for, if anyone. */
+typedef struct Obstacle
+{
+	TransactionId rival;
+	bool is_brief; /* the rival need not end first */
+} Obstacle;
+
 static Claims *claims;
+
+/* How many claims this transaction has taken, in all filters. */
+static FullTransactionId counted_in;
+static uint64 claims_taken;
 
 static Claims *
 create_claims(dsm_handle *handle)
@@ -169,71 +201,104 @@ is_another(TransactionId owner)
 static bool
 take(Claimer *claimer, Spot spot, int slot)
 {
+	uint32 spared = claims_taken < MANY_CLAIMS ? 0 : SPARED_SLOTS;
+
 	for (uint32 i = 0; slot < 0 && i < BUCKET_SLOTS; i++)
 	{
 		uint32 candidate = (spot.tag + i) % BUCKET_SLOTS;
 
-		if (!is_running(claimer, spot.bucket->owners[candidate]))
+		if (candidate >= spared && !is_running(claimer, spot.bucket->owners[candidate]))
 			slot = (int) candidate;
 	}
 	if (slot < 0)
 		return false;
 	spot.bucket->tags[slot] = spot.tag;
 	spot.bucket->owners[slot] = claimer->self;
+	claims_taken++;
 	return true;
 }
 
-/* Claims keys until one has a rival, whom it returns.  The caller holds the lock. */
-static TransactionId
-claim_some(Claimer *claimer, const Spot *spots, size_t count, size_t *next)
+static Stage *
+stage_of_whole(const Claimer *claimer)
 {
-	int slot = find_tag(claimer->whole);
-	TransactionId holder = holder_of(claimer, claimer->whole, slot);
-	bool has_whole = TransactionIdIsValid(holder) || claimer->wants_whole;
+	return &claims->stages[claimer->whole.bucket - claims->filters][find_tag(claimer->whole)];
+}
 
-	if (is_another(holder))
-		return holder;
-	if (claimer->wants_whole && !TransactionIdIsValid(holder) &&
-		!take(claimer, claimer->whole, slot))
-		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_RESOURCES),
-				errmsg("too many filters have very large changes under way"),
-				errhint("Commit after loading each filter."));
-
-	for (; *next < count; ++*next)
+/* Goes through the next keys until one has a rival, whom it returns, or finds no room. */
+static TransactionId
+claim_spots(Claimer *claimer, const Spot *spots, size_t count, bool only_looks)
+{
+	for (size_t i = 0; i < count; i++, claimer->next++)
 	{
-		Spot spot = spots[*next];
+		int slot = find_tag(spots[i]);
+		TransactionId holder = holder_of(claimer, spots[i], slot);
 
-		slot = find_tag(spot);
-		holder = holder_of(claimer, spot, slot);
-		claimer->has_met_another |= slot >= 0 && is_another(spot.bucket->owners[slot]);
+		claimer->has_met_another |= slot >= 0 && is_another(spots[i].bucket->owners[slot]);
 		if (is_another(holder))
 			return holder;
-		if (!has_whole && !TransactionIdIsValid(holder) && !take(claimer, spot, slot))
+		if (!only_looks && !TransactionIdIsValid(holder) && !take(claimer, spots[i], slot))
 		{
 			claimer->wants_whole = true;
+			claimer->unclaimed = claimer->next;
 			break;
 		}
 	}
 	return InvalidTransactionId;
 }
 
-static void
-claim_all(Claimer *claimer, const Spot *spots, size_t count)
+/* Others may claim keys, or the filter, while we wait.  So the search then starts again. */
+static TransactionId
+claim_whole(Claimer *claimer, const Spot *spots, size_t count)
 {
-	for (size_t next = 0; next < count;)
-	{
-		TransactionId rival;
+	TransactionId rival;
 
-		CHECK_FOR_INTERRUPTS();
-		claimer->running = InvalidTransactionId;
-		LWLockAcquire(&claims->lock, LW_EXCLUSIVE);
-		rival = claim_some(claimer, spots, count, &next);
-		LWLockRelease(&claims->lock);
-		if (TransactionIdIsValid(rival))
-		{
-			claimer->has_met_another = true;
-			XactLockTableWait(rival, NULL, NULL, XLTW_None);
-		}
+	if (!take(claimer, claimer->whole, find_tag(claimer->whole)))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_RESOURCES),
+				errmsg("too many filters have very large changes under way"),
+				errhint("Commit after loading each filter."));
+
+	rival = claim_spots(claimer, spots, count, true);
+	if (TransactionIdIsValid(rival))
+	{
+		*stage_of_whole(claimer) = YIELDING;
+		claimer->next = claimer->unclaimed;
+	}
+	else
+		*stage_of_whole(claimer) = claimer->next < claimer->count ? CHECKING : HELD;
+	return rival;
+}
+
+/* The caller holds the lock. */
+static Obstacle
+claim_some(Claimer *claimer, const Spot *spots, size_t count)
+{
+	TransactionId holder = holder_of(claimer, claimer->whole, find_tag(claimer->whole));
+	bool is_held = TransactionIdIsValid(holder) && *stage_of_whole(claimer) == HELD;
+
+	/* Nobody waits for a writer without claims.  Keeping those out lets the holder finish. */
+	if (is_another(holder) && (is_held || claims_taken == 0))
+		return (Obstacle){holder};
+	if (is_another(holder) && *stage_of_whole(claimer) == CHECKING)
+		return (Obstacle){holder, .is_brief = true};
+
+	if (claimer->wants_whole && !is_held)
+		return (Obstacle){claim_whole(claimer, spots, count)};
+	return (Obstacle){claim_spots(claimer, spots, count, is_held)};
+}
+
+static void
+wait_out(Claimer *claimer, Obstacle obstacle)
+{
+	if (obstacle.is_brief)
+	{
+		(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, NAP_MILLISECONDS,
+						 PG_WAIT_EXTENSION);
+		ResetLatch(MyLatch);
+	}
+	else if (TransactionIdIsValid(obstacle.rival))
+	{
+		claimer->has_met_another = true;
+		XactLockTableWait(obstacle.rival, NULL, NULL, XLTW_None);
 	}
 }
 
@@ -261,30 +326,43 @@ bool
 blf_claim_keys(Oid table, const uint64 *hashes, size_t count)
 {
 	Claimer claimer = {.self = GetCurrentTransactionId(),
-					   .wants_whole = count > MAX_CLAIMS_IN_CALL};
+					   .wants_whole = count > MAX_CLAIMS_IN_CALL,
+					   .count = count};
 	uint64 salt;
 
 	if (!claims)
 		attach_to_claims();
+	if (!FullTransactionIdEquals(counted_in, GetTopFullTransactionId()))
+	{
+		counted_in = GetTopFullTransactionId();
+		claims_taken = 0;
+	}
 	if (max_prepared_xacts > 0)
 		claimer.has_met_another = wait_for_recovered_writers(table);
 
 	salt = blf_hash_integer((int64) ((uint64) MyDatabaseId << 32 | table), claims->secret);
 	claimer.whole = spot_among(claims->filters, FILTER_BUCKETS, salt);
-	for (size_t start = 0; start < count; start += STRIDE)
+	while (claimer.next < count)
 	{
-		size_t length = Min(STRIDE, count - start);
+		size_t length = Min(STRIDE, count - claimer.next);
 		Spot spots[STRIDE];
+		Obstacle obstacle;
 
 		/* The cache misses overlap, and are over before the lock is taken. */
 		for (size_t i = 0; i < length; i++)
 		{
 			spots[i] = spot_among(claims->keys, KEY_BUCKETS,
-								  blf_hash_integer((int64) hashes[start + i], salt));
+								  blf_hash_integer((int64) hashes[claimer.next + i], salt));
 			for (size_t at = 0; at < sizeof(Bucket); at += BLF_CACHE_LINE)
 				__builtin_prefetch((char *) spots[i].bucket + at);
 		}
-		claim_all(&claimer, spots, length);
+
+		CHECK_FOR_INTERRUPTS();
+		claimer.running = InvalidTransactionId;
+		LWLockAcquire(&claims->lock, LW_EXCLUSIVE);
+		obstacle = claim_some(&claimer, spots, length);
+		LWLockRelease(&claims->lock);
+		wait_out(&claimer, obstacle);
 	}
 	return claimer.has_met_another;
 }

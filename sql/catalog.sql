@@ -39,6 +39,18 @@ FROM members JOIN pg_proc ON classid = 'pg_proc'::regclass AND objid = oid
 WHERE proargnames[1] IN ('name', 'filter') ORDER BY 1;
 \pset format aligned
 
+-- The view gives a filter's ttl, and whether it removes keys, to those who may read it.
+BEGIN;
+SELECT bloom_reserve('listed_plain'), bloom_reserve('listed_both', removable => true, ttl => '1 month'),
+       bloom_reserve('listed_brief', ttl => 0.25), cbf_reserve('listed_counting', 10);
+CREATE TABLE listed (id int);
+CREATE INDEX listed_index ON listed USING bloomfilter (id);
+CREATE INDEX listed_skip ON listed USING bloomskip (id);
+SELECT name, ttl, removable FROM bloom_filters WHERE name ~ '^listed' ORDER BY 1;
+SET LOCAL ROLE pg_signal_backend;
+SELECT name, ttl, removable FROM bloom_filters WHERE name = 'listed_both';
+ROLLBACK;
+
 -- It can live in a schema that is not on the search path.
 BEGIN;
 CREATE SCHEMA regress_bloomfilter;

@@ -81,3 +81,30 @@ CREATE FUNCTION bf_import(data bloom_json, format bloom_text, key_encoding text)
 	AS 'MODULE_PATHNAME', 'blf_import_bytes' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 200;
 COMMENT ON FUNCTION bf_import(bloom_json, bloom_text, text)
 	IS 'a filter that the Go library wrote as JSON';
+
+-- bloom_filters gains ttl and removable. A function's result can't be widened in place.
+
+CREATE FUNCTION bloom_filters_row(
+	filter regclass,
+	OUT capacity bigint, OUT error_rate float8, OUT key_type regtype, OUT bytes bigint,
+	OUT layers integer, OUT fill float8, OUT estimated_keys bigint, OUT estimated_error_rate float8,
+	OUT key_family text, OUT seed bigint, OUT hashes integer, OUT counter_bits integer,
+	OUT saturated bigint, OUT expansion integer, OUT kind text, OUT ready boolean, OUT stale float8,
+	OUT problem text, OUT ttl interval, OUT removable boolean
+)
+	AS 'MODULE_PATHNAME', 'blf_filters_row' LANGUAGE C STABLE STRICT COST 10000;
+COMMENT ON FUNCTION bloom_filters_row(regclass) IS 'implementation of the view bloom_filters';
+
+CREATE OR REPLACE VIEW bloom_filters AS
+	WITH filters AS MATERIALIZED (
+		SELECT c.oid::pg_catalog.regclass AS filter
+		FROM pg_catalog.pg_class c JOIN pg_catalog.pg_am am ON am.oid OPERATOR(pg_catalog.=) c.relam
+		WHERE NOT pg_catalog.pg_is_other_temp_schema(c.relnamespace)
+			AND (am.amname OPERATOR(pg_catalog.=) 'bloomfilter'
+				OR am.amname OPERATOR(pg_catalog.=) 'bloomskip'
+				OR c.relkind OPERATOR(pg_catalog.=) 'r' AND EXISTS (
+					SELECT FROM pg_catalog.pg_attribute a
+					WHERE a.attrelid OPERATOR(pg_catalog.=) c.oid
+						AND a.attname OPERATOR(pg_catalog.=) 'bloom_data'))
+	)
+	SELECT filter::pg_catalog.text AS name, info.* FROM filters, bloom_filters_row(filter) info;

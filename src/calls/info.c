@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "access/htup_details.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_class.h"
@@ -12,6 +14,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
+#include "utils/timestamp.h"
 
 #include "base/base.h"
 #include "calls/calls.h"
@@ -29,6 +32,8 @@ typedef struct Description
 	Oid owner;
 	BlfInfoRow row;
 	const char *problem;
+	double ttl;
+	bool is_removable;
 } Description;
 
 static void
@@ -64,6 +69,8 @@ describe(void *argument)
 	blf_info_put(row, true, BoolGetDatum(shared->ready));
 	blf_info_put(row, census.stale >= 0, Float8GetDatum(census.stale));
 	description->problem = shared->ready ? census.advice : blf_why_not_ready(shared);
+	description->ttl = shared->ttl;
+	description->is_removable = counting;
 	blf_close_shared(shared);
 }
 
@@ -122,29 +129,51 @@ address_as_owner(Description *description, Oid filter)
 	return true;
 }
 
-BLF_FUNCTION(blf_stored_try_info)
+/* Fills the row up to the problem.  Returns false if the filter can't be read. */
+static bool
+try_to_describe(Description *description, Oid filter)
 {
-	char *name = DatumGetCString(DirectFunctionCall1(regclassout, PG_GETARG_DATUM(0)));
-	Description description = {.name = cstring_to_text(name)};
-	ErrorData *error = blf_attempt(describe, &description, false);
-	BlfInfoRow row;
+	char *name = DatumGetCString(DirectFunctionCall1(regclassout, ObjectIdGetDatum(filter)));
+	BlfInfoRow *row = &description->row;
+	ErrorData *error;
 
+	*description = (Description){.name = cstring_to_text(name)};
+	error = blf_attempt(describe, description, false);
 	if (error && error->sqlerrcode == ERRCODE_INSUFFICIENT_PRIVILEGE &&
 		has_privs_of_role(GetUserId(), ROLE_PG_READ_ALL_STATS) &&
-		address_as_owner(&description, PG_GETARG_OID(0)))
-		error = blf_attempt(describe_as_owner, &description, false);
+		address_as_owner(description, filter))
+		error = blf_attempt(describe_as_owner, description, false);
 
-	row = description.row;
 	if (error && !is_about_one_filter(error->sqlerrcode))
 		ReThrowError(error);
 	if (error)
 	{
-		for (row.length = 0; row.length < DESCRIPTIVE_COLUMNS;)
-			blf_info_put(&row, false, (Datum) 0);
-		blf_info_put(&row, error->sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE,
-					 BoolGetDatum(false));
-		blf_info_put(&row, false, (Datum) 0);
+		for (row->length = 0; row->length < DESCRIPTIVE_COLUMNS;)
+			blf_info_put(row, false, (Datum) 0);
+		blf_info_put(row, error->sqlerrcode != ERRCODE_INSUFFICIENT_PRIVILEGE, BoolGetDatum(false));
+		blf_info_put(row, false, (Datum) 0);
 	}
-	blf_info_put_text(&row, error ? error->message : description.problem);
-	return blf_info_result(fcinfo, &row);
+	blf_info_put_text(row, error ? error->message : description->problem);
+	return !error;
+}
+
+/* The view reads this until the extension is updated to 1.2.0. */
+BLF_FUNCTION(blf_stored_try_info)
+{
+	Description description;
+
+	try_to_describe(&description, PG_GETARG_OID(0));
+	return blf_info_result(fcinfo, &description.row);
+}
+
+BLF_FUNCTION(blf_filters_row)
+{
+	Description description;
+	bool is_known = try_to_describe(&description, PG_GETARG_OID(0));
+	Interval ttl = {.time = (TimeOffset) rint(description.ttl * USECS_PER_SEC)};
+
+	blf_info_put(&description.row, is_known && description.ttl > 0,
+				 DirectFunctionCall1(interval_justify_hours, IntervalPGetDatum(&ttl)));
+	blf_info_put(&description.row, is_known, BoolGetDatum(description.is_removable));
+	return blf_info_result(fcinfo, &description.row);
 }

@@ -26,7 +26,8 @@ my %altered = (
 				"function ${_}_agg_step(internal,anycompatiblenonarray,double precision,double precision)")
 		} qw(bf cbf cf)),
 		'function bf_snapshot(text)', 'function cbf_snapshot(text)', 'view bloom_filters'
-	]);
+	],
+	'1.2.0' => ['view bloom_filters']);
 
 my $fixtures = "$FindBin::RealBin/../fixtures";
 my @releases = map { basename(dirname($_)) } glob "$fixtures/*/interface.txt" or die "$fixtures has no release";
@@ -121,5 +122,22 @@ for my $case ([ 'a superuser', 'NONE', 'public' ], [ q{the database's owner}, 'o
 	}
 	sql($node, 'DROP DATABASE updated');
 }
+
+# A body that is stored parsed has its * expanded, so it lacks the columns that the view gains.
+my $listed = 'FUNCTION listed() RETURNS SETOF bloom_filters BEGIN ATOMIC SELECT * FROM bloom_filters; END';
+
+sql($node, qq{
+	DROP EXTENSION bloomfilter;
+	CREATE EXTENSION bloomfilter VERSION '1.1.0';
+	SELECT bloom_reserve('seen', ttl => '36 hours');
+	CREATE VIEW own AS SELECT * FROM bloom_filters;
+	CREATE $listed;
+	CREATE FUNCTION quoted() RETURNS SETOF bloom_filters LANGUAGE sql AS 'SELECT * FROM bloom_filters';
+});
+sql_is($node, 'SELECT name, ready FROM listed()', 'seen|t', 'the view works before the update');
+sql($node, 'ALTER EXTENSION bloomfilter UPDATE');
+sql_is($node, 'SELECT own.name, ttl FROM own, quoted()', 'seen|1 day 12:00:00', 'so do its dependents after it');
+sql_fails($node, 'SELECT listed()', qr/return type mismatch/, 'but for a parsed body that returns its rows');
+sql_is($node, "CREATE OR REPLACE $listed; SELECT removable FROM listed()", 'f', 'which works once it is replaced');
 
 done_testing();

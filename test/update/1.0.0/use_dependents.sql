@@ -9,6 +9,12 @@ SELECT * FROM dependent.stored_info;
 SELECT * FROM dependent.value_info ORDER BY value_info::text;
 SELECT * FROM dependent.probes ORDER BY probes;
 SELECT * FROM dependent.totals;
+
+-- The upgrade step for a parsed body that returns rows of the view, which has gained columns.
+CREATE OR REPLACE FUNCTION dependent.listed() RETURNS SETOF bloom_filters
+BEGIN ATOMIC
+  SELECT * FROM bloom_filters WHERE name LIKE 'dependent.%' ORDER BY name;
+END;
 SELECT name, kind, ready, estimated_keys, problem FROM dependent.listed();
 SELECT * FROM dependent.snapshots();
 ROLLBACK;

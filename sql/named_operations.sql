@@ -86,6 +86,24 @@ BEGIN ISOLATION LEVEL REPEATABLE READ;
 SELECT bloom_reset('small');
 ROLLBACK;
 
+-- So does a bloated one, in each layout.  One that is merely large doesn't.
+SELECT bloom_reserve('bloated_list', removable => true), bloom_reserve('bloated_cells', 1e7, ttl => '100 years'),
+       bloom_reserve('large', 1e8, 1e-4);
+SELECT count(bloom_add_all(f, keys(1, n)))
+FROM (VALUES ('bloated_list', 1000), ('bloated_cells', 1000), ('large', 30000)) AS loads(f, n);
+BEGIN;
+INSERT INTO bloated_list SELECT -n, false, repeat('x', 1900)::bytea FROM generate_series(2, 6000) n;
+INSERT INTO bloated_cells TABLE bloated_list ON CONFLICT DO NOTHING;
+ROLLBACK;
+CREATE TEMP VIEW bloat AS
+SELECT name, bytes > 9e6 AS large, regexp_replace(problem, '\d+', 'N', 'g') AS problem
+FROM bloom_filters WHERE name ~ 'bloated|large' ORDER BY name;
+TABLE bloat;
+VACUUM FULL bloated_list, bloated_cells;
+SELECT *, bloom_contains_all(name, keys(1, 1000)) AS kept FROM bloat;
+DROP VIEW bloat;
+DROP TABLE bloated_list, bloated_cells, large;
+
 -- A table that records no shape, as those of release 1.0.0, is brought up to date with its keys.
 ALTER TABLE c DROP CONSTRAINT bloom_shape;
 SELECT bloom_add('c', 2);

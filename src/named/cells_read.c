@@ -119,13 +119,13 @@ list_layers(BlfNamed *named, uint32 *count)
 	return layers;
 }
 
-uint64
+BlfUse
 blf_measure_cells(BlfNamed *named, BlfFilter *head, uint64 max_rows, int *depth)
 {
 	const BlfFilter *model = &named->shared.model;
 	uint32 count;
 	BlfNamedLayer *layers = list_layers(named, &count);
-	uint64 saturated = 0;
+	BlfUse total = {0};
 
 	*depth = blf_named_expires(named) ? 1 : (int) count;
 	blf_create_layerless(head, BLF_CENSUS, &model->shape, &model->key_type, blf_current_arena());
@@ -133,6 +133,9 @@ blf_measure_cells(BlfNamed *named, BlfFilter *head, uint64 max_rows, int *depth)
 	{
 		BlfUse use = blf_named_measure(named, &layers[i], max_rows);
 
+		/* A layer's slots share its rows. */
+		if (layers[i].slot == 0)
+			total.bytes += use.bytes;
 		if (blf_named_expires(named) && layers[i].number > 0)
 		{
 			if (use.used == 0)
@@ -140,10 +143,10 @@ blf_measure_cells(BlfNamed *named, BlfFilter *head, uint64 max_rows, int *depth)
 			*depth = (int) layers[i].number + 1;
 		}
 		blf_record_layer(head, layers[i].runs.geometry, use.used);
-		saturated += use.saturated;
+		total.saturated += use.saturated;
 	}
 	pfree(layers);
-	return saturated;
+	return total;
 }
 
 /* Counters become bits row by row, so a bf can be taken from a filter too large for a cbf. */

@@ -170,8 +170,10 @@ blf_named_measure(BlfNamed *named, const BlfNamedLayer *layer, uint64 max_rows)
 
 			use.used = (uint64) ((double) use.used * scale);
 			use.saturated = (uint64) ((double) use.saturated * scale);
+			use.bytes = (uint64) ((double) use.bytes * scale);
 			break;
 		}
+		use.bytes += row.size + BLF_ROW_OVERHEAD;
 		if (!cells)
 			continue;
 		use.used += blf_cells_used(cells, blf_named_cell_bytes(named, &row), bits);

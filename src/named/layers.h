@@ -31,6 +31,7 @@ typedef struct BlfUse
 {
 	uint64 used;
 	uint64 saturated;
+	uint64 bytes; /* of its rows when unpacked, with their overhead */
 	bool has_closed_run;
 } BlfUse;
 
@@ -128,9 +129,9 @@ extern void blf_look_up_in_cells(BlfNamed *named, uint64 hash, BlfHolding *holdi
 
 /*
  * Gives a head the geometry and use of all the layers, from at most so many rows of each.
- * Returns how many counters are full.  "depth" gets the number of layers that a user sees.
+ * Returns their full counters and their bytes.  "depth" gets the number that a user sees.
  */
-extern uint64 blf_measure_cells(BlfNamed *named, BlfFilter *head, uint64 max_rows, int *depth);
+extern BlfUse blf_measure_cells(BlfNamed *named, BlfFilter *head, uint64 max_rows, int *depth);
 
 /* Appends the layers to a filter that has none yet. */
 extern void blf_copy_cells(BlfNamed *named, BlfFilter *into);

@@ -18,7 +18,7 @@
 
 /* A part with no more entries takes in those after it, as far as they make half of a full one. */
 #define NEARLY_EMPTY (BLF_LIST_FULL / 4)
-#define MAX_JOINED 16
+#define JOINS_PER_PART 16
 
 /* Filters that share a slot only search more widely. */
 #define WIDTH_SLOTS 64
@@ -189,33 +189,55 @@ rewrite_part(BlfNamed *named, BlfListRange whole, BlfListEntry *entries, size_t 
 	return true;
 }
 
-/* Gives back the rows of keys that have gone.  It leaves any that another writer has locked. */
-static void
-join_following_parts(BlfNamed *named, BlfListRange range, BlfListEntry *entries, size_t count)
+/* Returns the last hash of the joined range.  It leaves any part that another writer has locked. */
+static uint64
+join_following_parts(BlfNamed *named, uint64 first, size_t *budget)
 {
-	BlfRow *row = &named->row;
-	int joined = 0;
+	BlfListEntry entries[BLF_LIST_FULL / 2 + BLF_LIST_MAX_ENTRIES];
+	BlfListRange range;
+	BlfRow next;
+	size_t count;
+	bool has_joined = false;
 
-	for (; joined < MAX_JOINED && range.last != UINT64_MAX; joined++)
+	fetch_part(named, first);
+	range = range_of(named, &named->row);
+	count = read_entries(named, &named->row, entries);
+	for (; *budget > 0 && count <= BLF_LIST_FULL / 2 && range.last != UINT64_MAX; --*budget)
 	{
 		size_t more;
 
 		/* Under our snapshot, which may be older than the part's last change, it can be absent. */
-		if (!blf_rows_fetch(&named->store, id_of(range.last + 1), row))
+		if (!blf_rows_fetch(&named->store, id_of(range.last + 1), &next))
 			break;
-		more = read_entries(named, row, entries + count);
-		if (count + more > BLF_LIST_FULL / 2 || !blf_rows_delete(&named->store, row, false))
+		more = read_entries(named, &next, entries + count);
+		if (count + more > BLF_LIST_FULL / 2 || !blf_rows_delete(&named->store, &next, false))
 			break;
 		count += more;
-		range.last = range_of(named, row).last;
+		range.last = range_of(named, &next).last;
+		has_joined = true;
 	}
-	if (joined == 0)
-		return;
+	if (has_joined)
+		write_own_part(named, range, entries, count);
+	return range.last;
+}
+
+/*
+ * Gives back the rows of keys that have gone.  These parts were just written, so the joins wait
+ * for nobody.  They come last because the same changes may have emptied the following parts too.
+ */
+static void
+join_parts(BlfNamed *named, const uint64 *firsts, size_t count)
+{
+	size_t budget = count * JOINS_PER_PART;
 
 	blf_rows_see_own_writes(&named->store);
-	fetch_part(named, range.first);
-	write_own_part(named, range, entries, count);
-	blf_rows_see_own_writes(&named->store);
+	for (size_t i = 0; i < count;)
+	{
+		uint64 last = join_following_parts(named, firsts[i], &budget);
+
+		while (i < count && firsts[i] <= last)
+			i++;
+	}
 }
 
 void
@@ -223,6 +245,8 @@ blf_write_to_list(BlfNamed *named, BlfChange *changes, size_t count)
 {
 	size_t room = (size_t) 2 * BLF_LIST_MAX_ENTRIES;
 	BlfListEntry *changed = blf_alloc(blf_current_arena(), room * sizeof(BlfListEntry));
+	uint64 *nearly_empty = blf_alloc(blf_current_arena(), count * sizeof(uint64));
+	size_t nnearly_empty = 0;
 
 	sort_by_hash(changes, count);
 	for (size_t start = 0; start < count;)
@@ -250,10 +274,13 @@ blf_write_to_list(BlfNamed *named, BlfChange *changes, size_t count)
 			blf_list_apply(entries, length, changes + start, end - start, named->period, changed);
 		if (!rewrite_part(named, range, changed, length))
 			continue;
-		if (length <= NEARLY_EMPTY)
-			join_following_parts(named, range, changed, length);
+		if (length <= NEARLY_EMPTY && range.last != UINT64_MAX)
+			nearly_empty[nnearly_empty++] = range.first;
 		start = end;
 	}
+	if (nnearly_empty > 0)
+		join_parts(named, nearly_empty, nnearly_empty);
+	blf_free(nearly_empty);
 	blf_free(changed);
 }
 
@@ -298,16 +325,21 @@ walk_on(BlfNamed *named, Walk *walk)
 	return true;
 }
 
-double
-blf_count_listed_keys(BlfNamed *named, uint64 max_rows)
+BlfListSize
+blf_measure_list(BlfNamed *named, uint64 max_rows)
 {
-	double keys = 0;
+	BlfListSize size = {0};
+	double scale;
 	Walk walk;
 
 	start_walk(named, &walk);
 	while (walk.rows < max_rows && walk_on(named, &walk))
-		keys += (double) walk.count;
-	return walk.next == 0 ? keys : keys * 0x1p64 / (double) walk.next;
+	{
+		size.keys += (double) walk.count;
+		size.bytes += (double) (named->row.size + BLF_ROW_OVERHEAD);
+	}
+	scale = walk.next == 0 ? 1 : 0x1p64 / (double) walk.next;
+	return (BlfListSize){size.keys * scale, size.bytes * scale};
 }
 
 /* The key's part must be in named->row. */
@@ -331,7 +363,7 @@ is_being_removed(BlfNamed *named, uint64 hash)
 void
 blf_copy_list(BlfNamed *named, BlfFilter *into)
 {
-	uint64 keys = (uint64) blf_count_listed_keys(named, UINT64_MAX);
+	uint64 keys = (uint64) blf_measure_list(named, UINT64_MAX).keys;
 	uint64 *rooms = palloc((BLF_MAX_LAYERS + 1) * sizeof(uint64)); /* of all earlier layers */
 	Walk walk;
 

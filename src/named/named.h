@@ -26,6 +26,9 @@ typedef enum BlfLayout
 	BLF_HASH_LIST = 2	  /* see list.c */
 } BlfLayout;
 
+/* About what a row takes besides its data, in the table and in the index. */
+#define BLF_ROW_OVERHEAD 70
+
 /* Deeper layers share the last of so many places. */
 #define BLF_CACHED_RUNS 8
 
@@ -234,8 +237,14 @@ extern void blf_look_up_in_list(BlfNamed *named, uint64 hash, BlfHolding *holdin
 /* Reorders the changes. */
 extern void blf_write_to_list(BlfNamed *named, BlfChange *changes, size_t count);
 
+typedef struct BlfListSize
+{
+	double keys;
+	double bytes; /* of its rows, with their overhead */
+} BlfListSize;
+
 /* Exact if the list has at most that many rows, and otherwise scaled up from the first ones. */
-extern double blf_count_listed_keys(BlfNamed *named, uint64 max_rows);
+extern BlfListSize blf_measure_list(BlfNamed *named, uint64 max_rows);
 
 /* Gives a bf that has no layers the keys of the rows, but for those whose removal is pending. */
 extern void blf_copy_list(BlfNamed *named, BlfFilter *into);

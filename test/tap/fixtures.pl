@@ -81,47 +81,58 @@ sub check_named
 {
 	my ($name, $X, $arguments, $set, $key_type, $layers, $positives, $total) = @_;
 	my ($keys, $adds, $absent) = key_queries($set, $key_type);
-	my $contains = "bloom_contains('$name', key)";
 	my $counts = $total ne '';
-	my $answers = answers($keys, $contains, $counts ? "bloom_count('$name', key)" : 'NULL::int');
-	my $has_all = "SELECT bool_and($contains) FROM $keys";
+	my $answers = answers($keys, "bloom_contains('$name', key)", $counts ? "bloom_count('$name', key)" : 'NULL::int');
 
 	# No value can have the shape of the largest.
 	my $shape = $name eq 'vast' ? "(SELECT ${X}_union_agg(NULL))" : "${X}_empty($arguments)";
 
 	sql_is($node, $answers, "0|$positives|$total", "named $name: answers");
 	sql_is($node, "SELECT layers FROM bloom_info('$name')", $layers, "named $name: has its layers");
-	like(sql($node, "BEGIN; SELECT bloom_add_all('$name', $absent); $has_all; ROLLBACK"),
-		qr/\nt$/, "named $name: takes more keys");
-	like(sql($node, qq{
-		BEGIN; SELECT bloom_merge('$name', ${X}_add_all($shape, $absent)); $has_all; ROLLBACK
-	}), qr/\nt$/, "named $name: merges with a new value") if $X ne 'bloom';
-	sql_is($node, qq{
-		BEGIN;
-		SELECT bool_or(bloom_remove('$name', key)) FROM $keys WHERE times = 1;
-		$has_all WHERE times > 1;
-		ROLLBACK
-	}, "t\nt", "named $name: removes some keys, and keeps the others") if $counts && $positives > 0;
 
-	return if $layers > 1;
-	sql($node, qq{
-		SELECT ${X}_reserve('${name}_anew', $arguments);
-		SELECT bloom_add_all('${name}_anew', $adds) WHERE $positives > 0});
+	# Changes reach the rows as they commit, so each is made to a copy.
+	my $copy = "${name}_copy";
+	my $has_all = "SELECT bool_and(bloom_contains('$copy', key)) FROM $keys";
+	my $after = sub {
+		my ($change, $query) = @_;
 
-	# Release 1.0.0 recorded no shape and packed no counters, and its tables stay that way.
-	my $rebuilt = "${name}_anew";
-	if ($X eq 'cbf' && !sql($node, "SELECT relchecks FROM pg_class WHERE oid = '$name'::regclass"))
+		sql($node, "CREATE TABLE $copy (LIKE $name INCLUDING ALL); INSERT INTO $copy TABLE $name; $change");
+		return sql($node, "$query; DROP TABLE $copy");
+	};
+
+	is($after->("SELECT bloom_add_all('$copy', $absent)", $has_all), 't', "named $name: takes more keys");
+	is($after->("SELECT bloom_merge('$copy', ${X}_add_all($shape, $absent))", $has_all),
+		't', "named $name: merges with a new value") if $X ne 'bloom';
+	is( $after->(
+			"SELECT bloom_remove('$copy', key) FROM $keys WHERE times = 1",
+			"$has_all WHERE times > 1; SELECT bool_and(bloom_contains('$copy', key)) FROM $keys WHERE times = 1"),
+		"t\nf", "named $name: removes some keys, and keeps the others") if $counts && $positives > 0;
+
+	my $anew = "${name}_anew";
+	my $load = sub { "SELECT bloom_add_all('$_[0]', $adds) WHERE $positives > 0" };
+	my $rows_of = sub { "TABLE $_[0] ORDER BY 1" };
+
+	sql($node, "SELECT ${X}_reserve('$anew', $arguments); " . $load->($anew));
+	my $new_rows = sql($node, $rows_of->($anew));
+
+	# Release 1.0.0 recorded no shape and packed no counters, and only bloom_reset changes that.
+	my $is_defined = sql($node, "SELECT relchecks > 0 FROM pg_class WHERE oid = '$name'::regclass") eq 't';
+	for my $empty ('bloom_reset', $is_defined ? 'bloom_clear' : ())
 	{
-		sql_is($node, "SELECT cbf_snapshot('$rebuilt') = cbf_snapshot('$name')",
-			't', "named $name: equals a new one with its keys");
-		$rebuilt = "${name}_refilled";
-		sql($node, qq{
-			CREATE TABLE $rebuilt (LIKE $name INCLUDING ALL);
-			INSERT INTO $rebuilt SELECT * FROM $name WHERE bloom_row = -1;
-			SELECT bloom_add_all('$rebuilt', $adds)});
+		is($after->("SELECT $empty('$copy'); " . $load->($copy), $rows_of->($copy)),
+			$new_rows, "named $name: is like a new one after $empty") if $positives > 0;
 	}
-	sql_is($node, "TABLE $rebuilt ORDER BY 1", sql($node, "TABLE $name ORDER BY 1"),
-		"named $name: its keys still build its rows");
+	return if $layers > 1;
+
+	sql_is($node, "SELECT cbf_snapshot('$anew') = cbf_snapshot('$name')",
+		't', "named $name: equals a new one with its keys") if $X eq 'cbf';
+
+	# The header decides the layout. An empty list has one row.
+	is( $after->(
+			"DELETE FROM $copy WHERE bloom_row >= 0; INSERT INTO $copy SELECT 0, false, '\\xffffffffffffffff' FROM $copy "
+			  . "WHERE substr(bloom_data, 1, 2) = '\\xbe02'; " . $load->($copy),
+			$rows_of->($copy)),
+		sql($node, $rows_of->($name)), "named $name: its keys still build its rows");
 	return;
 }
 

@@ -104,7 +104,7 @@ for my $kind ('8000, expansion => 0', '8000, removable => true', '80')
 
 # Single adds alone give back what a burst took.
 my $later_rows = 'SELECT count(*) FROM seen WHERE bloom_row >= 2 ^ 50';
-my $trickle = q{SELECT count(bloom_add('seen', -n)) FROM generate_series(1, 300) n};
+my $trickle = q{DO $$ BEGIN FOR n IN 1 .. 600 LOOP PERFORM bloom_add('seen', -n); COMMIT; END LOOP; END $$};
 start_over('4000, 1e-6');
 sql($node, q{SELECT bloom_add_all('seen', keys(1, 8000))});
 my $burst = sql($node, $later_rows);
@@ -116,8 +116,45 @@ set_clock(5);
 sql($node, $trickle);
 sql_is($node, $later_rows, '0', 'they are deleted afterwards');
 
-# Either sighting of a key could be a false positive.
-start_over('100, 1e-9, removable => true');
+# A list gives back rows too, as adds come to them.
+start_over('100, removable => true');
+sql($node, q{SELECT bloom_add_all('seen', keys(1, 8000))});
+cmp_ok(sql($node, 'SELECT count(*) FROM seen'), '>', 100, 'a burst splits the rows of a list');
+set_clock(5);
+sql($node, $trickle);
+cmp_ok(sql($node, 'SELECT count(*) FROM seen'), '<', 30, 'they are joined afterwards');
+sql_is($node, q{SELECT trues(bloom_contains_each('seen', keys(-600, 8000)))}, '600', 'the live keys stay');
+
+# A list knows each add, and a removal takes the oldest.
+start_over('100, removable => true');
+sql($node, q{SELECT bloom_add_all('seen', keys(1, 3))});
+on_day_is(1, 0, q{bloom_add_all('seen', keys(1, 3))}, '{f,f,f}', 'keys are renewed');
+on_day_is(1, 0, q{bloom_remove_all('seen', '{1,1,1,2}')}, '{t,t,f,t}', 'a renewed key is removed as often as it was added');
+on_day_is(4, 0, q{bloom_count('seen', 1), bloom_count('seen', 2), bloom_count('seen', 3)}, '0|1|2', 'counts span periods');
+on_day_is(5, 0, q{bloom_count('seen', 2), bloom_count('seen', 3)}, '1|1', 'the later add is the one that was left');
+on_day_is(6, 0, q{bloom_count('seen', 2), bloom_remove('seen', 3)}, '0|f', 'it expires in its turn');
+
+start_over('1000, removable => true');
+sql($node, q{SELECT bloom_add_all('seen', keys(1, 10000))});
+on_day_is(5, 0, q{trues(bloom_add_all('seen', keys(10001, 20000)))}, '10000', 'new keys follow expired ones');
+on_day_is(5, 0, q{trues(bloom_remove_all('seen', keys(1, 10000)))}, '0', 'no expired key is removed');
+on_day_is(5, 0, q{trues(bloom_contains_each('seen', keys(1, 20000)))}, '10000', 'and no live one is harmed');
+
+# Pending changes keep the time of their calls.
+for my $kind ('100, removable => true', '100, 1e-9, removable => true, expansion => 0')
+{
+	start_over($kind);
+	sql($node, q{SELECT bloom_add('seen', 1)});
+	set_clock(4);
+	my $finish = open_session($node, q{BEGIN; SELECT bloom_remove('seen', 1), bloom_add('seen', 2)});
+	set_clock(5);
+	$finish->(q{SELECT bloom_add('seen', 1); COMMIT});
+	on_day_is(8, 0, q{bloom_contains_each('seen', keys(1, 2))}, '{t,t}', "$kind: a late removal takes no later add");
+	on_day_is(9, 0, q{bloom_contains_each('seen', keys(1, 2))}, '{t,f}', "$kind: an add's time runs from its call");
+}
+
+# In cells, either sighting of a key could be a false positive.
+start_over('100, 1e-9, removable => true, expansion => 0');
 sql($node, q{SELECT bloom_add_all('seen', keys(1, 2))});
 on_day_is(1, 0, q{bloom_add('seen', 1), bloom_remove_all('seen', keys(1, 2))},
 	'f|{f,t}', 'a key that is in two periods is not removed');
@@ -140,12 +177,24 @@ sub race
 	return sql($node, 'SELECT array_agg(answer ORDER BY turn) FROM answers; DROP TABLE answers');
 }
 
-# The removal finds the key of day 0, and then day 5's in its place.
-start_over('100, 1e-9, removable => true');
+# The removal finds the key of day 0, and is written after day 5's has taken its place.
+for my $kind ('100, removable => true', '100, 1e-9, removable => true, expansion => 0')
+{
+	start_over($kind);
+	sql($node, q{SELECT bloom_add('seen', 1)});
+	set_clock(4);
+	my $finish = open_session($node, q{BEGIN; SELECT bloom_remove('seen', 1)});
+	on_day_is(5, 0, q{bloom_add('seen', 2)}, 't', "$kind: the slot is renewed");
+	set_clock(4);
+	$finish->('COMMIT');
+	on_day_is(5, 0, q{bloom_contains_each('seen', keys(1, 2))}, '{f,t}', "$kind: the key of the later period stays");
+}
+
+# A removal that waits for an add of its key still takes the oldest.
+start_over('100, removable => true');
 sql($node, q{SELECT bloom_add('seen', 1)});
-is(race(5, q{bloom_add('seen', 1)}, 4, q{bloom_remove('seen', 1)}, 'COMMIT'),
-	'{t,f}', 'a removal gives up if its slot is renewed while it waits');
-on_day_is(5, 0, q{bloom_contains('seen', 1)}, 't', 'the key of the later period stays');
+is(race(5, q{bloom_add('seen', 1)}, 4, q{bloom_remove('seen', 1)}, 'COMMIT'), '{t,t}', 'a removal waits for an add');
+on_day_is(5, 0, q{bloom_count('seen', 1)}, '1', 'and leaves that one');
 
 # The two write different slices. Where the run is closed, one puts the key in another row.
 for my $crowd (0, 500)

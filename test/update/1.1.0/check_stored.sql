@@ -71,9 +71,22 @@ SELECT pg_temp.verdict('VACUUM rebuilds skip indexes and followed ones', ARRAY(
   UNION ALL
   SELECT name FROM bloom_filters WHERE name ~ 'skip_|followed' AND stale > 0));
 
+CREATE FUNCTION pg_temp.layout(filter regclass, OUT layout int) LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format('SELECT get_byte(bloom_data, 1) FROM %s WHERE bloom_row = -1', filter) INTO layout;
+END $$;
+CREATE TEMP VIEW in_old_layout AS
+SELECT name FROM named
+WHERE CASE WHEN removable THEN name !~ 'fixed' ELSE name ~ 'expiring' END AND pg_temp.layout(name) = 0;
+SELECT pg_temp.verdict('writes keep the layout that 1.1.0 can read', ARRAY(
+  SELECT count(*)::text FROM in_old_layout HAVING count(*) <> 9));
+SELECT count(bloom_clear(name)) AS cleared FROM named WHERE name ~ 'unlogged' \gset
+SELECT pg_temp.verdict('bloom_clear gives the present layout', ARRAY(SELECT name FROM in_old_layout WHERE name ~ 'unlogged'));
+
 INSERT INTO named VALUES ('stored.unused', 'id', true);
 SELECT count(bloom_reset(name, 5000)) AS reset FROM named WHERE name <> 'stored.unused' \gset
 TRUNCATE added, parted, unlogged;
 CALL add_keys(1, 500);
 SELECT pg_temp.verdict('filters start afresh after bloom_reset, as does one that was never used', ARRAY(
   SELECT filter FROM report WHERE kind = 'named' AND sound IS NOT TRUE));
+SELECT pg_temp.verdict('bloom_reset gives the present layout', ARRAY(TABLE in_old_layout));

@@ -84,6 +84,26 @@ call_fails(q{bloom_add_all('named', <keys>)}, 'keys');
 call_fails(q{bloom_merge('named', <f>)}, 'cbf_add_all(cbf_empty(1e6), keys) AS f');
 sql_is($node, q{SELECT cbf_snapshot('named') = cbf_add(cbf_empty(1e6), 0)}, 't', 'the named filter is as it was');
 
+# A commit is cancelled as it inserts a filter's first row of keys, and has many more to write.
+for my $options ('expansion => 0', 'removable => true', q{ttl => interval '1 day'})
+{
+	my (undef, $stdout, $stderr) = $node->psql('postgres', qq{
+		SELECT FROM bloom_reserve('large', 1e5, $options);
+		SELECT pg_backend_pid() AS pid \\gset
+		CREATE INDEX alarm ON large (bloom_row) WHERE cancel(CASE WHEN bloom_row >= 0 THEN :pid END);
+		BEGIN;
+		SELECT FROM batch, bloom_add('named', 1) one, bloom_add_all('large', keys) many;
+		COMMIT;
+		DROP INDEX alarm;
+		SELECT count(*), bloom_contains('named', 1), bloom_add('large', 1) FROM large;
+		SELECT bloom_contains_each('large', ARRAY[1, 2]);
+		DROP TABLE large;
+	}, on_error_stop => 0);
+
+	like($stderr, qr/:7: ERROR: +$cancelled/, "a large commit with $options");
+	is($stdout, "0|f|t\n{t,f}", 'it leaves nothing, and the session goes on');
+}
+
 # Indexes. The predicate cancels a build at the last row, if the session asks for that.
 sql($node, q{
 	CREATE FUNCTION setting(text, boolean) RETURNS text LANGUAGE internal IMMUTABLE

@@ -10,7 +10,7 @@ use Test::More;
 # Jumps of the clock must not look like timeouts.
 set_clock(0);
 my $primary = start_primary('primary', 'jit = off', 'wal_sender_timeout = 0',
-	'wal_receiver_timeout = 0', 'max_standby_streaming_delay = -1');
+	'wal_receiver_timeout = 0', 'max_standby_streaming_delay = -1', 'max_prepared_transactions = 1');
 
 # The rate is high, so that removals often meet false positives. Keys come again and again.
 sql($primary, q{
@@ -38,8 +38,8 @@ sql($primary, q{
 		WHERE number = kind AND (is_new OR NOT only_new)
 	$$;
 
-	-- A key stays in the record if its removal returns false. If it returns true, the key was in
-	-- one period only, so any of its live adds can stand for the one that is undone.
+	-- A key stays in the record if its removal returns false. If it returns true, the oldest add
+	-- is undone, so the filter keeps the key at least as long as the record does.
 	CREATE PROCEDURE remove_some(kind int, count int) LANGUAGE sql AS $$
 		WITH chosen AS MATERIALIZED (
 			SELECT held.ctid, filter, key FROM held JOIN kinds USING (filter)
@@ -90,22 +90,31 @@ for my $day (0 .. 7)
 	has_every_key($primary, "day $day: the primary has every key") if $day >= 4;
 	next if $day != 5;
 
-	# Switching the WAL file flushes the work of the transaction that never commits.
-	$primary->psql('postgres', join '', 'BEGIN;',
+	# Preparing writes the rows of a transaction that never commits.
+	sql($primary, join '', 'BEGIN;',
 		(map { "CALL add_some($_, 500, false); CALL remove_some($_, 100);" } 1 .. 8),
-		'SELECT pg_switch_wal()');
+		q{PREPARE TRANSACTION 'doomed'});
 	crash($primary);
+	sql($primary, q{ROLLBACK PREPARED 'doomed'});
 	has_every_key($primary, 'a crash loses no key');
 	$standby->restart;
 }
 catch_up($primary, $standby);
 has_every_key($standby, 'the standby has every key');
 
-sql_is($primary, q{SELECT count(*) FROM kinds, bloom_info(filter) WHERE grows AND layers > 2},
-	'4', 'the filters that can grow did');
+sql_is($primary, q{SELECT count(*) FROM kinds, bloom_info(filter) WHERE grows AND NOT removes AND layers > 2},
+	'2', 'the filters that can add layers did');
+sql_is($primary, q{
+	SELECT (SELECT count(*) > 4 FROM filter_grows_removes), (SELECT count(*) > 4 FROM filter_grows_removes_expires)
+}, 't|t', 'the lists split their rows');
+sql_is($primary, q{
+	SELECT bool_and(bloom_count(filter, key) = times)
+	FROM (SELECT filter, key, count(*) AS times FROM held GROUP BY filter, key) exact
+	WHERE filter = 'filter_grows_removes'
+}, 't', 'a list counts exactly');
 sql_is($primary, 'SELECT count(DISTINCT filter) FROM removals WHERE done', '4', 'keys were removed');
-sql_is($primary, 'SELECT bool_and(done) FROM removals JOIN kinds USING (filter) WHERE NOT expires',
-	't', 'without expiry, every removal finds its key');
+sql_is($primary, 'SELECT bool_and(done) FROM removals JOIN kinds USING (filter) WHERE grows OR NOT expires',
+	't', 'in a list or without expiry, every removal finds its key');
 sql_is($primary, 'SELECT count(DISTINCT filter) FROM held WHERE NOT bloom_contains(filter, key)',
 	'4', 'keys expired');
 

@@ -26,11 +26,14 @@ sql($primary, q{
 	CREATE INDEX by_function ON items USING bloomfilter (shout(email));
 	SELECT cbf_reserve('named', 100000, key_type => 'bigint');
 	SELECT bloom_add('named', 0);
+	SELECT bloom_reserve('list', removable => true), bloom_reserve('recent', 100, ttl => interval '1 day');
 
 	CREATE PROCEDURE compare() LANGUAGE plpgsql AS $$
 	BEGIN
 		ASSERT (SELECT true = ALL (bloom_contains_each('by_id', array_agg(id))
 				|| bloom_contains_each('named', array_agg(id))
+				|| bloom_contains_each('list', array_agg(id))
+				|| bloom_contains_each('recent', array_agg(id))
 				|| bloom_contains_each('by_email', array_agg(lower(email)) FILTER (WHERE NOT cancelled))
 				|| bloom_contains_each('by_function', array_agg(shout(email))))
 			FROM items) IS NOT FALSE;
@@ -44,16 +47,19 @@ my $insert = q{
 	WITH added AS (
 		INSERT INTO items (slot, email) SELECT :slot, 'User' || random() FROM generate_series(1, 40)
 		RETURNING id)
-	SELECT bloom_add_all('named', array_agg(id)) FROM added;
+	SELECT bloom_add_all('named', array_agg(id)), bloom_add_all('list', array_agg(id)),
+		bloom_add_all('recent', array_agg(id))
+	FROM added;
 };
 my $delete = q{
 	WITH gone AS (DELETE FROM items WHERE slot = :slot RETURNING id)
-	SELECT bloom_remove_all('named', array_agg(id)) FROM gone;
+	SELECT bloom_remove_all('list', array_agg(id)), bloom_remove_all('named', array_agg(id)) FROM gone;
 };
 my @scripts = (
 	"$slot $insert COMMIT;",
 	"$slot $insert ROLLBACK;",
 	"$slot $delete COMMIT;",
+	"$slot SAVEPOINT s; $delete ROLLBACK TO s; $insert $delete $insert COMMIT;",
 	"$slot UPDATE items SET note = 1 WHERE slot = :slot; COMMIT;",
 	"$slot UPDATE items SET email = email || 'X', cancelled = random() < 0.3 WHERE slot = :slot; COMMIT;",
 	'CALL compare();',
@@ -88,6 +94,10 @@ for my $round (1 .. 100)
 	last if sql($primary, $vacuums) eq 't';
 }
 sql_is($primary, $vacuums, 't', 'autovacuum rebuilt the index meanwhile');
+sql_is($primary, q{
+	SELECT count(*) FROM generate_series(1, (SELECT last_value FROM items_id_seq)) n LEFT JOIN items ON id = n
+	WHERE bloom_count('list', n) <> (id IS NOT NULL)::int
+}, '0', 'the list has the keys of the table, and no others');
 
 sql($primary, 'INSERT INTO finished DEFAULT VALUES');
 ok($reader->finish, 'every comparison on the standby passed') or diag $errors;

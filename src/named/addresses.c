@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "access/itup.h"
 #include "access/xact.h"
 #include "lib/ilist.h"
 #include "utils/memutils.h"

@@ -5,9 +5,8 @@ SELECT cbf_reserve('published', 10, key_type => 'int');
 ALTER TABLE published REPLICA IDENTITY NOTHING;
 CREATE PUBLICATION of_filter FOR TABLE published WITH (publish = 'insert, update');
 
--- The first add inserts a row, and the second updates it.
+-- A call can't know whether its commit will insert a row or update one.
 SELECT bloom_add('published', 1);
-SELECT bloom_add('published', 2);
 
 ALTER PUBLICATION of_filter SET (publish = 'insert, delete');
 SELECT bloom_add('published', 2);

@@ -108,3 +108,29 @@ CREATE OR REPLACE VIEW bloom_filters AS
 						AND a.attname OPERATOR(pg_catalog.=) 'bloom_data'))
 	)
 	SELECT filter::pg_catalog.text AS name, info.* FROM filters, bloom_filters_row(filter) info;
+
+-- Commands that could leave a named filter ready without its keys. No other command calls the
+-- function, except one that rewrites a table. Migrations often set session_replication_role, so
+-- the triggers fire whatever that is.
+
+CREATE FUNCTION bloom_follow_command() RETURNS event_trigger
+	AS 'MODULE_PATHNAME', 'blf_follow_command' LANGUAGE C;
+COMMENT ON FUNCTION bloom_follow_command() IS 'implementation of the event triggers';
+
+CREATE EVENT TRIGGER bloom_before_replication_change ON ddl_command_start
+	WHEN TAG IN ('CREATE SUBSCRIPTION', 'ALTER SUBSCRIPTION', 'DROP SUBSCRIPTION', 'ALTER PUBLICATION')
+	EXECUTE FUNCTION bloom_follow_command();
+ALTER EVENT TRIGGER bloom_before_replication_change ENABLE ALWAYS;
+COMMENT ON EVENT TRIGGER bloom_before_replication_change IS 'notes which replicated filters are whole';
+
+CREATE EVENT TRIGGER bloom_after_replication_change ON ddl_command_end
+	WHEN TAG IN ('CREATE SUBSCRIPTION', 'ALTER SUBSCRIPTION', 'DROP SUBSCRIPTION', 'ALTER PUBLICATION')
+	EXECUTE FUNCTION bloom_follow_command();
+ALTER EVENT TRIGGER bloom_after_replication_change ENABLE ALWAYS;
+COMMENT ON EVENT TRIGGER bloom_after_replication_change
+	IS 'keeps a replicated filter that lacks keys from being ready';
+
+CREATE EVENT TRIGGER bloom_before_rewrite ON table_rewrite EXECUTE FUNCTION bloom_follow_command();
+ALTER EVENT TRIGGER bloom_before_rewrite ENABLE ALWAYS;
+COMMENT ON EVENT TRIGGER bloom_before_rewrite
+	IS 'keeps a filter that a crash has emptied from being ready after SET LOGGED';

@@ -9,13 +9,16 @@
 #include "access/heapam.h"
 #include "access/tableam.h"
 #include "access/xact.h"
+#include "catalog/pg_subscription.h"
 #include "commands/explain.h"
 #include "commands/vacuum.h"
 #include "executor/executor.h"
 #include "executor/instrument.h"
 #include "fmgr.h"
+#include "miscadmin.h"
 #include "nodes/supportnodes.h"
 #include "pgstat.h"
+#include "replication/walreceiver.h"
 #include "storage/bufmgr.h"
 #include "storage/proc.h"
 #include "utils/snapmgr.h"
@@ -310,6 +313,43 @@ blf_in_place_request(Node *request, int *paramid)
 #endif
 	*paramid = 0;
 	return NIL;
+}
+
+#if PG_VERSION_NUM < 190000
+#define ALTER_SUBSCRIPTION_REFRESH_PUBLICATION ALTER_SUBSCRIPTION_REFRESH
+#define SubscriptionConninfo(subscription) ((subscription)->conninfo)
+#endif
+
+/* Connects as the subscription's own commands do. */
+static inline WalReceiverConn *
+blf_connect_to_publisher(Subscription *subscription, char **error)
+{
+	const char *address = SubscriptionConninfo(subscription);
+#if PG_VERSION_NUM >= 160000
+	bool needs_password = subscription->passwordrequired && !superuser_arg(subscription->owner);
+#endif
+
+#if PG_VERSION_NUM >= 170000
+	return walrcv_connect(address, true, true, needs_password, subscription->name, error);
+#elif PG_VERSION_NUM >= 160000
+	return walrcv_connect(address, true, needs_password, subscription->name, error);
+#else
+	return walrcv_connect(address, true, subscription->name, error);
+#endif
+}
+
+static inline Constraint *
+blf_make_check_constraint(void)
+{
+	Constraint *constraint = makeNode(Constraint);
+
+	constraint->contype = CONSTR_CHECK;
+	constraint->location = -1;
+	constraint->initially_valid = true;
+#if PG_VERSION_NUM >= 180000
+	constraint->is_enforced = true;
+#endif
+	return constraint;
 }
 
 #endif

@@ -82,16 +82,6 @@ BLF_FUNCTION(blf_stored_info)
 	return blf_info_result(fcinfo, &description.row);
 }
 
-/* As opposed to errors about the query or the server. */
-static bool
-is_about_one_filter(int sqlstate)
-{
-	return ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION ||
-		   sqlstate == ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE ||
-		   sqlstate == ERRCODE_FEATURE_NOT_SUPPORTED || sqlstate == ERRCODE_DATA_CORRUPTED ||
-		   sqlstate == ERRCODE_INDEX_CORRUPTED;
-}
-
 /*
  * As VACUUM does, a monitor borrows the owner's rights and no more, since opening an
  * index can run the owner's functions.  The end of the attempt undoes all this.
@@ -144,7 +134,7 @@ try_to_describe(Description *description, Oid filter)
 		address_as_owner(description, filter))
 		error = blf_attempt(describe_as_owner, description, false);
 
-	if (error && !is_about_one_filter(error->sqlerrcode))
+	if (error && !blf_is_about_one_filter(error->sqlerrcode))
 		ReThrowError(error);
 	if (error)
 	{

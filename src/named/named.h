@@ -139,7 +139,8 @@ extern Oid blf_named_create(Oid schema, const char *name, const BlfDefinition *d
 /* Empties the filter, and gives it this size.  Zeros keep what it has.  The table is locked. */
 extern void blf_named_reset(Oid table, uint64 capacity, double error_rate);
 
-/* The caller has locked the table. */
+/* The caller has locked the table.  The first neither checks privileges nor reads the header. */
+extern BlfNamed *blf_named_open_rows(Oid table, Snapshot snapshot);
 extern BlfNamed *blf_named_open_to_read(Oid table);
 
 /* These check the privileges, lock the table, and read it as it is now. */
@@ -162,7 +163,10 @@ extern bool blf_named_is_too_new(BlfNamed *named);
 
 /* These return the reason, in whole sentences that end with the remedy, or else NULL. */
 extern const char *blf_named_awaits_sync(BlfNamed *named);
-extern const char *blf_named_lost_rows(const BlfNamed *named); /* needs the header read */
+
+/* So do these, which need the header read. */
+extern const char *blf_named_lost_rows(const BlfNamed *named);
+extern const char *blf_named_awaits_pglogical(const BlfNamed *named);
 
 /*
  * Is it empty, with no header and no need of one?  Emptying it again must leave it so, or a

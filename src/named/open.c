@@ -14,7 +14,7 @@
 
 #include "core/expiry.h"
 #include "named/layers.h"
-#include "named/named.h"
+#include "named/replicas.h"
 #include "relation/relation.h"
 
 static void
@@ -23,8 +23,8 @@ close_shared(BlfShared *shared)
 	blf_named_close((BlfNamed *) shared);
 }
 
-static BlfNamed *
-open_rows(Oid table, Snapshot snapshot)
+BlfNamed *
+blf_named_open_rows(Oid table, Snapshot snapshot)
 {
 	static const BlfSharedMethods methods = {blf_named_probe, blf_named_take_census,
 											 blf_named_copy_layers, NULL, close_shared};
@@ -69,7 +69,7 @@ set_not_ready(BlfNamed *named, const char *reason)
 static void
 start_empty(Oid table, const BlfDefinition *definition, bool needs_header)
 {
-	BlfNamed *named = open_rows(table, GetTransactionSnapshot());
+	BlfNamed *named = blf_named_open_rows(table, GetTransactionSnapshot());
 	BlfGeometry first;
 
 	blf_named_assume(named, definition);
@@ -93,16 +93,26 @@ blf_named_create(Oid schema, const char *name, const BlfDefinition *definition)
 	return table;
 }
 
+/* Rows that came without a copy can lack their header.  The filter is then not ready. */
+static bool
+is_only_defined(BlfNamed *named, BlfDefinition *definition)
+{
+	return blf_read_definition(named->store.table, definition) && !definition->is_seeded &&
+		   !definition->is_unlogged &&
+		   !blf_rows_fetch(&named->store, BLF_HEADER_ROW, &named->header);
+}
+
 void
 blf_named_reset(Oid table, uint64 capacity, double error_rate)
 {
-	BlfNamed *named = open_rows(table, GetTransactionSnapshot());
+	BlfNamed *named = blf_named_open_rows(table, GetTransactionSnapshot());
 	bool is_subscribed = blf_is_subscribed(table);
 	bool needs_header = false;
 	BlfDefinition definition;
 
 	/* A subscriber's rows are its publisher's, and may be of the new shape already. */
-	if (!is_subscribed || !blf_read_definition(named->store.table, &definition))
+	if (is_subscribed ? !blf_read_definition(named->store.table, &definition)
+					  : !(blf_is_marked(named->store.table) && is_only_defined(named, &definition)))
 	{
 		blf_named_read_header(named);
 		definition = blf_named_definition(named);
@@ -115,6 +125,8 @@ blf_named_reset(Oid table, uint64 capacity, double error_rate)
 	if (error_rate > 0)
 		definition.shape.error_rate = error_rate;
 	blf_redefine_filter_table(table, &definition, !is_subscribed);
+	if (!is_subscribed)
+		blf_unmark(table);
 	blf_record_clear(table);
 	start_empty(table, &definition, needs_header);
 	CommandCounterIncrement();
@@ -123,7 +135,8 @@ blf_named_reset(Oid table, uint64 capacity, double error_rate)
 BlfNamed *
 blf_named_open_to_read(Oid table)
 {
-	BlfNamed *named = open_rows(table, GetActiveSnapshot());
+	BlfNamed *named = blf_named_open_rows(table, GetActiveSnapshot());
+	BlfDefinition definition;
 
 	blf_require_privileges(table, ACL_SELECT);
 	named->command = GetActiveSnapshot()->curcid;
@@ -133,8 +146,12 @@ blf_named_open_to_read(Oid table)
 	/* Keys are still checked against the header.  Workers too may take this fresh snapshot. */
 	if (!named->shared.ready)
 		blf_rows_use_snapshot(&named->store, GetCatalogSnapshot(table));
-	blf_named_read_header(named);
+	if (named->shared.reason && is_only_defined(named, &definition))
+		blf_named_assume(named, &definition);
+	else
+		blf_named_read_header(named);
 	set_not_ready(named, blf_named_lost_rows(named));
+	set_not_ready(named, blf_named_awaits_pglogical(named));
 	blf_named_note_period(named);
 	return named;
 }
@@ -176,11 +193,39 @@ read_current_header(BlfNamed *named)
 		blf_rows_report_conflict(store);
 }
 
+/* The publisher's next change to a row would overwrite ours, or collide with it. */
+static void
+refuse_subscribed(const BlfNamed *named)
+{
+	if (blf_is_subscribed(RelationGetRelid(named->store.table)))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("cannot change filter \"%s\", because it is subscribed", named->shared.name),
+				errdetail("Its rows come from a publisher, whose changes would erase these."),
+				errhint("Change it on the publisher, or drop the subscription first."));
+}
+
+/* pg_repack learns of changes by a trigger, which a filter's writes don't fire. */
+static void
+refuse_during_repack(const BlfNamed *named)
+{
+	const TriggerDesc *triggers = named->store.table->trigdesc;
+
+	for (int i = 0; triggers && i < triggers->numtriggers; i++)
+	{
+		if (strcmp(triggers->triggers[i].tgname, "repack_trigger") == 0)
+			ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE),
+					errmsg("cannot change filter \"%s\" while pg_repack is copying it",
+						   named->shared.name),
+					errhint("Try again when it has finished. If it was interrupted, drop the "
+							"table's trigger repack_trigger."));
+	}
+}
+
 /* All that could refuse the change is checked now, and not at the commit. */
 static BlfNamed *
 open_to_change(Oid table)
 {
-	BlfNamed *named = open_rows(table, GetTransactionSnapshot());
+	BlfNamed *named = blf_named_open_rows(table, GetTransactionSnapshot());
 
 	blf_require_open_transaction();
 	if (!named->store.table->rd_islocaltemp)
@@ -188,6 +233,8 @@ open_to_change(Oid table)
 	CheckCmdReplicaIdentity(named->store.table, CMD_UPDATE);
 	set_not_ready(named, blf_named_awaits_sync(named));
 	blf_require_ready(&named->shared);
+	refuse_subscribed(named);
+	refuse_during_repack(named);
 
 	if (IsolationUsesXactSnapshot())
 		read_current_header(named);
@@ -254,8 +301,8 @@ BlfNamed *
 blf_named_open_to_commit(Oid table)
 {
 	bool follows_commits = !IsolationIsSerializable();
-	BlfNamed *named =
-		open_rows(table, follows_commits ? GetLatestSnapshot() : GetTransactionSnapshot());
+	BlfNamed *named = blf_named_open_rows(table, follows_commits ? GetLatestSnapshot()
+																 : GetTransactionSnapshot());
 
 	named->store.follows_commits = follows_commits;
 	blf_named_read_header(named);

@@ -22,7 +22,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
-#include "named/named.h"
+#include "named/replicas.h"
 
 /* A quick test that spares most calls a scan of the catalog. */
 static bool
@@ -148,6 +148,10 @@ blf_named_awaits_sync(BlfNamed *named)
 			!XidInMVCCSnapshot(HeapTupleHeaderGetXmin(tuple->t_data), named->store.snapshot);
 	}
 	ReleaseSysCacheList(states);
+	if (blf_is_marked(named->store.table))
+		return "It may lack keys, because replication brought only a part of it or a crash emptied "
+			   "it. End any subscription to it. Then call bloom_reset and add its keys again, or "
+			   "truncate it and subscribe to all of it with copy_data = true.";
 	if (!is_synced)
 		return "Its subscription had not finished copying it when this query's snapshot was taken. "
 			   "Try again when it has.";
@@ -157,6 +161,17 @@ blf_named_awaits_sync(BlfNamed *named)
 		return "It was subscribed without a copy, and has no keys yet. If the publisher's has any, "
 			   "subscribe to it again with copy_data = true.";
 	return NULL;
+}
+
+/* A header comes with the copy, or shows a local filter.  One with a seed has it from the start. */
+const char *
+blf_named_awaits_pglogical(const BlfNamed *named)
+{
+	if ((ItemPointerIsValid(&named->header.version) && named->shared.model.shape.seed == 0) ||
+		!blf_pglogical_may_copy(RelationGetRelid(named->store.table), named->store.snapshot))
+		return NULL;
+	return "pglogical had not finished copying tables when this query's snapshot was taken. Try "
+		   "again when it has.";
 }
 
 /* An unlogged filter is made with a header, so that a crash can be told from a fresh start. */
@@ -190,5 +205,5 @@ blf_is_subscribed(Oid table)
 	bool is_subscribed = states->n_members > 0;
 
 	ReleaseSysCacheList(states);
-	return is_subscribed;
+	return is_subscribed || blf_pglogical_subscribes(table);
 }

@@ -26,6 +26,15 @@ blf_why_not_ready(const BlfShared *shared)
 			   : "It is newer than this query's snapshot. Try again in a new transaction.";
 }
 
+bool
+blf_is_about_one_filter(int sqlstate)
+{
+	return ERRCODE_TO_CATEGORY(sqlstate) == ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION ||
+		   sqlstate == ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE ||
+		   sqlstate == ERRCODE_FEATURE_NOT_SUPPORTED || sqlstate == ERRCODE_DATA_CORRUPTED ||
+		   sqlstate == ERRCODE_INDEX_CORRUPTED;
+}
+
 void
 blf_require_ready(const BlfShared *shared)
 {

@@ -63,6 +63,9 @@ extern void blf_recheck_ready(BlfShared *shared);
 /* Whole sentences, which end with the remedy. */
 extern const char *blf_why_not_ready(const BlfShared *shared);
 
+/* As opposed to errors about the query or the server. */
+extern bool blf_is_about_one_filter(int sqlstate);
+
 extern void blf_require_ready(const BlfShared *shared);
 extern void blf_require_counters(const BlfShared *shared);
 

@@ -1,0 +1,169 @@
+/*
+ * publications.c
+ *	  Finds the filters that are published without some of their rows or changes.
+ *
+ * Such a publication does no harm unless a filter subscribes to it: it may as well feed
+ * a tool that captures changes.  So it is the subscriber that asks, and the publisher
+ * refuses only to take back what a subscriber may have been told.
+ */
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "catalog/pg_type.h"
+#include "executor/spi.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+#include "named/replicas.h"
+
+/*
+ * Each filter in the listed publications, and whether they have all of it between them.
+ * PostgreSQL 14 has no row filters or column lists, hence the JSON.  A TRUNCATE that is
+ * left out stops the subscription at the next header, so it loses nothing.
+ */
+#define PUBLISHED_FILTERS                                                                          \
+	"SELECT c.oid, nspname::text, relname::text, bool_or(pubinsert AND is_unfiltered) AND "        \
+	"  bool_or(pubupdate AND is_unfiltered) AND bool_or(pubdelete AND is_unfiltered) AS is_whole " \
+	"FROM pg_publication JOIN pg_publication_tables t USING (pubname) "                            \
+	"JOIN pg_namespace n ON nspname = schemaname "                                                 \
+	"JOIN pg_class c ON relnamespace = n.oid AND relname = tablename "                             \
+	"JOIN pg_attribute ON attrelid = c.oid AND attname = '" BLF_DATA_COLUMN "', "                  \
+	"LATERAL (SELECT to_jsonb(t) ->> 'rowfilter' IS NULL AND "                                     \
+	"  coalesce(jsonb_array_length(to_jsonb(t) -> 'attnames') >= 3, true)) f (is_unfiltered) "     \
+	"WHERE pubname IN (%s) GROUP BY 1, 2, 3"
+
+/* The filters that the publication had whole as the command found it. */
+static List *were_whole;
+
+static char *
+quote_names(List *names)
+{
+	StringInfoData list;
+	ListCell *cell;
+
+	initStringInfo(&list);
+	foreach (cell, names)
+		appendStringInfo(&list, "%s%s", list.len > 0 ? ", " : "",
+						 quote_literal_cstr(strVal(lfirst(cell))));
+	return list.data;
+}
+
+static List *
+find_local_tables(WalRcvExecResult *result)
+{
+	TupleTableSlot *row = MakeSingleTupleTableSlot(result->tupledesc, &TTSOpsMinimalTuple);
+	List *tables = NIL;
+
+	while (tuplestore_gettupleslot(result->tuplestore, true, false, row))
+	{
+		slot_getallattrs(row);
+		tables = lappend_oid(
+			tables,
+			get_relname_relid(TextDatumGetCString(row->tts_values[1]),
+							  get_namespace_oid(TextDatumGetCString(row->tts_values[0]), true)));
+	}
+	ExecDropSingleTupleTableSlot(row);
+	return tables;
+}
+
+static void
+report_unanswered(const Subscription *subscription, const char *error)
+{
+	ereport(ERROR, errcode(ERRCODE_CONNECTION_FAILURE),
+			errmsg("could not ask the publisher of subscription \"%s\" about its filters: %s",
+				   subscription->name, error));
+}
+
+/* As with the server's own questions, the connection has an empty search_path. */
+List *
+blf_subscribed_in_part(Oid subscription_id)
+{
+	static const Oid columns[] = {TEXTOID, TEXTOID};
+	Subscription *subscription = GetSubscription(subscription_id, false);
+	char *query =
+		psprintf("SELECT nspname, relname FROM (" PUBLISHED_FILTERS ") f WHERE NOT is_whole",
+				 quote_names(subscription->publications));
+	WalReceiverConn *connection;
+	WalRcvExecResult *result;
+	char *error;
+	List *tables;
+
+	load_file("libpqwalreceiver", false);
+	connection = blf_connect_to_publisher(subscription, &error);
+	if (!connection)
+		report_unanswered(subscription, error);
+	PG_TRY();
+	{
+		result = walrcv_exec(connection, query, lengthof(columns), columns);
+	}
+	PG_FINALLY();
+	{
+		walrcv_disconnect(connection);
+	}
+	PG_END_TRY();
+
+	if (result->status != WALRCV_OK_TUPLES)
+		report_unanswered(subscription, result->err);
+	tables = find_local_tables(result);
+	walrcv_clear_result(result);
+	return tables;
+}
+
+/* Without a slot there is no subscriber yet, and a later one will ask. */
+static List *
+list_published(const char *publication, bool is_whole)
+{
+	MemoryContext outer = CurrentMemoryContext;
+	char *query = psprintf("SELECT oid FROM (" PUBLISHED_FILTERS ") f WHERE is_whole = %s AND "
+						   "EXISTS (SELECT FROM pg_replication_slots "
+						   "  WHERE plugin = 'pgoutput' AND database = current_database())",
+						   quote_literal_cstr(publication), is_whole ? "true" : "false");
+	int settings = NewGUCNestLevel();
+	List *tables = NIL;
+	bool isnull;
+
+	set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
+					  GUC_ACTION_SAVE, true, 0, false);
+	SPI_connect();
+	if (SPI_execute(query, false, 0) != SPI_OK_SELECT)
+		elog(ERROR, "could not run \"%s\"", query);
+	MemoryContextSwitchTo(outer);
+	for (uint64 i = 0; i < SPI_processed; i++)
+		tables =
+			lappend_oid(tables, DatumGetObjectId(SPI_getbinval(SPI_tuptable->vals[i],
+															   SPI_tuptable->tupdesc, 1, &isnull)));
+	SPI_finish();
+	AtEOXact_GUC(true, settings);
+	return tables;
+}
+
+void
+blf_before_publication_change(const char *name)
+{
+	List *whole = list_published(name, true);
+	MemoryContext outer = MemoryContextSwitchTo(TopMemoryContext);
+	List *outdated = were_whole;
+
+	were_whole = list_copy(whole);
+	list_free(outdated);
+	MemoryContextSwitchTo(outer);
+}
+
+void
+blf_after_publication_change(const char *name)
+{
+	List *partial = were_whole != NIL ? list_published(name, false) : NIL;
+	ListCell *cell;
+
+	foreach (cell, partial)
+	{
+		if (list_member_oid(were_whole, lfirst_oid(cell)))
+			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+					errmsg("cannot make publication \"%s\" leave out part of filter \"%s\"", name,
+						   get_rel_name(lfirst_oid(cell))),
+					errdetail("A subscriber's filter would miss keys, and could not tell."),
+					errhint("Create another publication, or take the filter out of this one."));
+	}
+}

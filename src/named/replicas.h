@@ -1,0 +1,51 @@
+/*
+ * replicas.h
+ *	  Named filters whose rows come from elsewhere, or were lost on the way.
+ */
+#ifndef BLF_NAMED_REPLICAS_H
+#define BLF_NAMED_REPLICAS_H
+
+#include "named/named.h"
+
+/* marks.c: Marks a filter that lacks keys, where neither its rows nor the catalogs would tell. */
+
+extern bool blf_is_marked(Relation table);
+
+/* The cause is a whole sentence, for a warning.  These lock the table exclusively to change it. */
+extern void blf_mark(Oid table, const char *cause);
+extern void blf_unmark(Oid table);
+
+typedef struct BlfCondition
+{
+	Oid table;
+	bool is_filter;
+	bool awaits_sync;
+	bool hides_crash;	 /* only being unlogged shows that it has lost its rows */
+	bool is_as_reserved; /* it has no keys, and a header that was made with its table */
+} BlfCondition;
+
+/* Any table may be given.  This needs no privileges, and a broken filter is no error. */
+extern BlfCondition blf_examine(Oid table);
+
+/* subscriptions.c: Follows the commands that start and end a filter's subscription. */
+
+extern void blf_before_subscription_change(const char *name);
+extern void blf_after_subscription_change(const char *name, bool has_refreshed);
+
+/* publications.c: Finds the filters that are published without some of their rows or changes. */
+
+/* Asks the subscription's publisher, and returns the OIDs of our tables of those names. */
+extern List *blf_subscribed_in_part(Oid subscription);
+
+/* The second raises an error if the publication had all of a filter, and now has a part. */
+extern void blf_before_publication_change(const char *name);
+extern void blf_after_publication_change(const char *name);
+
+/* pglogical.c: What pglogical's catalog says of a table. */
+
+/* Is a copy still to come, as the snapshot sees it, that may bring this table's rows? */
+extern bool blf_pglogical_may_copy(Oid table, Snapshot snapshot);
+
+extern bool blf_pglogical_subscribes(Oid table);
+
+#endif

@@ -141,7 +141,7 @@ SELECT key_type FROM bloom_info('typed');
 COMMIT;
 SELECT key_type FROM bloom_info('typed');
 
--- Snapshots and figures include what is pending.
+-- Snapshots and figures include what is pending.  A bf made from counters keeps keys that are being removed.
 CALL clear();
 CALL add(1, 2, 2);
 BEGIN;

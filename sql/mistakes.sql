@@ -109,5 +109,10 @@ SELECT bloom_reserve('"public.users"'), bloom_reserve(quote_ident(current_databa
 SELECT bloom_add('public.users', 1);
 SELECT bloom_add('public.others', 1);
 
+-- Names that need no folding or unquoting are held to the same rules as the others.
+SELECT left(name, 20), left(pg_temp.try(format('bloom_contains(%L, 1)', name)), 5)
+FROM unnest(ARRAY['regress_mistakes.quiet:1', 'quiet:1 ', '.quiet:1', 'regress_mistakes.', 'regress_mistakes..quiet:1',
+                  'regress_mistakes.' || repeat('n', 64), repeat('n', 64) || '.quiet:1']) name;
+
 SET client_min_messages = warning;
 DROP SCHEMA regress_mistakes CASCADE;

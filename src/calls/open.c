@@ -29,9 +29,11 @@ is_index(Oid relation)
 static void
 lock_table_of_index(const RangeVar *name, Oid relation, Oid previous, void *argument)
 {
-	Oid table =
-		OidIsValid(relation) && is_index(relation) ? IndexGetRelation(relation, true) : InvalidOid;
+	bool *found_index = argument;
+	Oid table;
 
+	*found_index = OidIsValid(relation) && is_index(relation);
+	table = *found_index ? IndexGetRelation(relation, true) : InvalidOid;
 	if (OidIsValid(table))
 		LockRelationOid(table, AccessShareLock);
 }
@@ -54,6 +56,7 @@ blf_open_shared(text *name)
 	/* A domain's constraint, for one, can be checked between two statements. */
 	bool has_own_snapshot = !ActiveSnapshotSet();
 	BlfShared *shared;
+	bool found_index = false;
 	Oid relation;
 
 	if (has_own_snapshot)
@@ -65,8 +68,8 @@ blf_open_shared(text *name)
 	 */
 	AcceptInvalidationMessages();
 
-	relation = blf_look_up_filter(name, AccessShareLock, lock_table_of_index, NULL);
-	shared = is_index(relation) ? open_index(relation) : &blf_named_open_to_read(relation)->shared;
+	relation = blf_look_up_filter(name, AccessShareLock, lock_table_of_index, &found_index);
+	shared = found_index ? open_index(relation) : &blf_named_open_to_read(relation)->shared;
 	shared->relation = relation;
 	shared->has_own_snapshot = has_own_snapshot;
 	blf_recheck_ready(shared);

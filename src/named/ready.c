@@ -105,9 +105,10 @@ has_rows_of_snapshot(BlfNamed *named)
 
 	/* The primary keeps nothing for a standby's snapshots when it builds a file. */
 	if (snapshot->takenDuringRecovery)
-		return !was_rewritten(store->table, snapshot) && !was_rewritten(store->index, snapshot) &&
-			   !XidInMVCCSnapshot(HeapTupleHeaderGetXmin(store->index->rd_indextuple->t_data),
-								  snapshot);
+		return !was_rewritten(store->table, snapshot) &&
+			   !was_rewritten(blf_rows_index(store), snapshot) &&
+			   !XidInMVCCSnapshot(
+				   HeapTupleHeaderGetXmin(blf_rows_index(store)->rd_indextuple->t_data), snapshot);
 
 	/*
 	 * A rewrite that keeps the header's history keeps that of every row.  A header of our own

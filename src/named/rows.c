@@ -70,18 +70,32 @@ is_on_id(Relation index)
 	return form->indimmediate && form->indnkeyatts == 1 && form->indkey.values[0] == ID + 1;
 }
 
-static Relation
-open_primary_key(Relation table)
+static void
+require_primary_key(Relation table, bool has_it)
 {
-	list_free(RelationGetIndexList(table));
-	if (OidIsValid(table->rd_pkindex))
-	{
-		Relation index = index_open(table->rd_pkindex, AccessShareLock);
+	if (!has_it)
+		blf_report_not_a_filter(RelationGetRelid(table), "It lacks a filter's primary key.");
+}
 
-		if (is_on_id(index))
-			return index;
+static Oid
+find_primary_key(Relation table)
+{
+	if (!table->rd_indexvalid)
+		list_free(RelationGetIndexList(table));
+	require_primary_key(table, OidIsValid(table->rd_pkindex));
+	return table->rd_pkindex;
+}
+
+/* A call that finds its rows by address is spared the index and its lock. */
+Relation
+blf_rows_index(BlfRowStore *store)
+{
+	if (!store->index)
+	{
+		store->index = index_open(find_primary_key(store->table), AccessShareLock);
+		require_primary_key(store->table, is_on_id(store->index));
 	}
-	blf_report_not_a_filter(RelationGetRelid(table), "It lacks a filter's primary key.");
+	return store->index;
 }
 
 void
@@ -95,7 +109,7 @@ blf_rows_open(BlfRowStore *store, Oid table, Snapshot snapshot)
 			table, "It is not a table made by bloom_reserve, cbf_reserve or bf_reserve.");
 	blf_require_whole_table(store->table);
 	blf_require_local_rows(table);
-	store->index = open_primary_key(store->table);
+	(void) find_primary_key(store->table);
 	store->slot = table_slot_create(store->table, NULL);
 	blf_rows_use_snapshot(store, snapshot);
 }
@@ -161,7 +175,8 @@ blf_rows_close(BlfRowStore *store)
 	end_scan(store);
 	UnregisterSnapshot(store->snapshot);
 	ExecDropSingleTupleTableSlot(store->slot);
-	index_close(store->index, NoLock);
+	if (store->index)
+		index_close(store->index, NoLock);
 	table_close(store->table, NoLock);
 }
 
@@ -172,9 +187,9 @@ blf_rows_are_unlogged(const BlfRowStore *store)
 }
 
 BlockNumber
-blf_rows_index_pages(const BlfRowStore *store)
+blf_rows_index_pages(BlfRowStore *store)
 {
-	return RelationGetNumberOfBlocks(store->index);
+	return RelationGetNumberOfBlocks(blf_rows_index(store));
 }
 
 static void
@@ -187,7 +202,7 @@ start_scan(BlfRowStore *store, int64 first, int64 last, bool wants_ids)
 	if (!store->scan || store->scan->xs_want_itup != wants_ids)
 	{
 		end_scan(store);
-		store->scan = blf_index_beginscan(store->table, store->index, store->snapshot, 2);
+		store->scan = blf_index_beginscan(store->table, blf_rows_index(store), store->snapshot, 2);
 		store->scan->xs_want_itup = wants_ids;
 	}
 	index_rescan(store->scan, keys, lengthof(keys), NULL, 0);

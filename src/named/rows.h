@@ -39,7 +39,7 @@ typedef struct BlfAddress
 typedef struct BlfRowStore
 {
 	Relation table;
-	Relation index;
+	Relation index; /* see blf_rows_index() */
 	Snapshot snapshot;
 	uint64 completions;	  /* how many transactions had ended when it was taken; 0 if unknown */
 	bool follows_commits; /* it takes newer snapshots, whatever the isolation level */
@@ -98,7 +98,9 @@ extern void blf_rows_expect(BlfRowStore *store, BlfAddress address);
 
 extern bool blf_rows_are_unlogged(const BlfRowStore *store);
 
-extern BlockNumber blf_rows_index_pages(const BlfRowStore *store);
+/* The primary key, which is opened when it is first needed. */
+extern Relation blf_rows_index(BlfRowStore *store);
+extern BlockNumber blf_rows_index_pages(BlfRowStore *store);
 
 /*
  * Inserts or updates a row, waiting for any other writer of it.  Returns false

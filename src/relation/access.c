@@ -27,7 +27,8 @@ blf_require_privileges(Oid table, AclMode privileges)
 void
 blf_require_whole_table(Relation table)
 {
-	if (check_enable_rls(RelationGetRelid(table), InvalidOid, true) == RLS_ENABLED)
+	if (table->rd_rel->relrowsecurity &&
+		check_enable_rls(RelationGetRelid(table), InvalidOid, true) == RLS_ENABLED)
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 			errmsg("cannot use a filter while row security applies to table \"%s\"",

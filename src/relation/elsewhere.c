@@ -17,13 +17,18 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/syscache.h"
 
 #include "relation/relation.h"
 
 /* A bit of a TimescaleDB chunk's status.  It stays set when more rows are inserted. */
 #define CHUNK_IS_COMPRESSED 1
+
+#define CITUS_CATALOG "pg_dist_partition"
+#define TIMESCALE_SCHEMA "_timescaledb_catalog"
 
 typedef struct Lookup
 {
@@ -91,7 +96,7 @@ is_citus_table(Oid table)
 	Lookup lookup;
 	bool found;
 
-	if (!open_catalog(&lookup, PG_CATALOG_NAMESPACE, "pg_dist_partition"))
+	if (!open_catalog(&lookup, PG_CATALOG_NAMESPACE, CITUS_CATALOG))
 		return false;
 	add_key(&lookup, "logicalrelid", REGCLASSOID, F_OIDEQ, ObjectIdGetDatum(table));
 	found = find_row(&lookup, "pg_dist_partition_logical_relid_index") != NULL;
@@ -121,7 +126,7 @@ find_chunk(Lookup *lookup, Oid table)
 static bool
 is_compressed_chunk(Oid table)
 {
-	Oid schema = get_namespace_oid("_timescaledb_catalog", true);
+	Oid schema = get_namespace_oid(TIMESCALE_SCHEMA, true);
 	Lookup lookup;
 	HeapTuple chunk;
 	int32 status = 0;
@@ -137,9 +142,43 @@ is_compressed_chunk(Oid table)
 	return status & CHUNK_IS_COMPRESSED;
 }
 
+/* Counts the invalidations of the caches in which the two catalogs are looked up. */
+static uint64 name_changes = 1;
+
+static void
+count_name_change(Datum argument, int cache, uint32 hash)
+{
+	name_changes++;
+}
+
+/* Most databases have neither extension, which stays so until some name changes. */
+static bool
+may_have_catalogs(void)
+{
+	static bool is_registered;
+	static uint64 absent_at;
+	uint64 now = name_changes;
+
+	if (absent_at == now)
+		return false;
+	if (!is_registered)
+	{
+		CacheRegisterSyscacheCallback(RELNAMENSP, count_name_change, 0);
+		CacheRegisterSyscacheCallback(NAMESPACENAME, count_name_change, 0);
+		is_registered = true;
+	}
+	if (OidIsValid(get_relname_relid(CITUS_CATALOG, PG_CATALOG_NAMESPACE)) ||
+		OidIsValid(get_namespace_oid(TIMESCALE_SCHEMA, true)))
+		return true;
+	absent_at = now;
+	return false;
+}
+
 void
 blf_require_local_rows(Oid table)
 {
+	if (!may_have_catalogs())
+		return;
 	if (is_citus_table(table))
 		ereport(
 			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),

@@ -66,7 +66,7 @@ lacks_schema(const RangeVar *parsed)
 
 /* Parses a name as SQL does, but refuses one that SQL would cut short. */
 static RangeVar *
-parse_name(text *name)
+parse_any_name(text *name)
 {
 	List *parts;
 	ListCell *cell;
@@ -98,6 +98,35 @@ parse_name(text *name)
 			errmsg("filter name \"%.200s\" has too many dots", text_to_cstring(name)),
 			hint_at_dots(name));
 	return makeRangeVarFromNameList(parts);
+}
+
+/* The length of the part at the start, if it needs no folding, unquoting or trimming. */
+static size_t
+plain_length(const char *name)
+{
+	size_t length = 0;
+
+	while (name[length] > ' ' && name[length] <= '~' && name[length] != '"' &&
+		   name[length] != '.' && !(name[length] >= 'A' && name[length] <= 'Z'))
+		length++;
+	return length < NAMEDATALEN ? length : 0;
+}
+
+/* Every call parses its name, and most names can be taken as they are. */
+static RangeVar *
+parse_name(text *name)
+{
+	char *first = text_to_cstring(name);
+	char *end = first + plain_length(first);
+
+	if (end > first && *end == '\0')
+		return makeRangeVar(NULL, first, -1);
+	if (end > first && *end == '.' && end[1] != '\0' && end[1 + plain_length(end + 1)] == '\0')
+	{
+		*end = '\0';
+		return makeRangeVar(first, end + 1, -1);
+	}
+	return parse_any_name(name);
 }
 
 /* Could SQL have this name without quotes?  Keywords count, since they fold like any other. */

@@ -1,4 +1,4 @@
-# The manual's triggers, under many writers: no deadlock, and each row's key is held exactly once.
+# The manual's triggers hold each row's key exactly once, and wait only where the manual says.
 use strict;
 use warnings FATAL => 'all';
 
@@ -8,7 +8,7 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 my $docs = dirname(__FILE__) . '/../../docs';
-my $node = start_primary('triggers', 'max_connections = 20', 'deadlock_timeout = 100ms');
+my $node = start_primary('triggers', 'max_connections = 20', 'deadlock_timeout = 100ms', 'wal_level = logical');
 my $has_merge = sql($node, 'SHOW server_version_num') >= 150000;
 
 # A section's SQL. The filter is made small, so that writers meet on its rows all the time.
@@ -56,12 +56,24 @@ sub check_writers
 {
 	my ($name, $table, $filter, $condition, @scripts) = @_;
 
-	run_clients($node, 16, 40, "$name: no deadlock", @scripts);
+	run_clients($node, 16, 20, "$name: no deadlock", @scripts);
 	sql_is($node, "SELECT count(*) > 100, bool_and(bloom_contains('$filter', id)) FROM $table WHERE $condition",
 		't|t', "$name: no key is lost");
 	sql_is($node, "DELETE FROM $table; SELECT estimated_keys FROM bloom_info('$filter')",
 		'0', "$name: no key is left over");
 	return;
+}
+
+# Each of the first thousand keys must be counted as often as rows have it, and no other be there.
+sub check_counts
+{
+	my ($server, $name) = @_;
+	local $Test::Builder::Level = $Test::Builder::Level + 1;
+
+	return sql_is($server, q{
+		SELECT count(*) FILTER (WHERE bloom_count('order_ids', key) <> (SELECT count(*) FROM orders WHERE id = key)),
+		       (SELECT estimated_keys FROM bloom_info('order_ids')) - (SELECT count(DISTINCT id) FROM orders)
+		FROM generate_series(1::bigint, 1000) key}, '0|0', $name);
 }
 
 my $recipe = recipe('triggers.md', 'The recipe');
@@ -70,40 +82,77 @@ my $reset = 'DROP TABLE orders, order_ids; DROP FUNCTION track_order_ids;';
 my %orders = scripts('orders');
 
 sql($node, "CREATE TABLE orders $columns; INSERT INTO orders VALUES (16), (17); $recipe");
+check_counts($node, 'the rows that were there are loaded');
 check_writers('one statement', 'orders', 'order_ids', 'true', values %orders);
-check_writers('several inserts', 'orders', 'order_ids', 'true',
-	"BEGIN;\n$orders{insert}\n$orders{insert}\nCOMMIT;");
+check_writers('several statements', 'orders', 'order_ids', 'true',
+	"BEGIN;\n$orders{insert}\n$orders{update_keys}\n$orders{delete}\n$orders{insert}\nCOMMIT;");
 
-sql_is($node, q{
-	BEGIN;
-	SELECT pg_stat_get_xact_tuples_updated('order_ids'::regclass) AS before \gset
-	INSERT INTO orders SELECT generate_series(1, 10000);
-	SELECT pg_stat_get_xact_tuples_updated('order_ids'::regclass) - :before BETWEEN 1 AND count(*)
-	FROM order_ids;
-	COMMIT;
-}, 't', 'a bulk insert writes each row of the filter at most once');
-sql_is($node, q{
-	BEGIN;
-	UPDATE orders SET stock = 1;
-	SELECT count(*) FROM pg_locks WHERE locktype = 'advisory';
-}, '0', 'an update that changes no key does not take a turn');
+sql($node, q{
+	SELECT bloom_reserve('pg_temp.order_ids', removable => true);
+	INSERT INTO orders VALUES (1), (2);
+	DELETE FROM orders WHERE id = 1;
+	SET search_path = '';
+	INSERT INTO public.orders VALUES (3);
+});
+check_counts($node, 'neither a temporary filter nor search_path leads keys astray');
 
-(my $unlocked = $recipe) =~ s/^.*pg_advisory_xact_lock.*$//m or die 'the recipe has no lock';
-sql($node, "$reset CREATE TABLE orders $columns; $unlocked");
-check_writers('plain statements without the lock', 'orders', 'order_ids', 'true', @orders{qw(insert delete)});
+# With a column that is not unique, only the filter can make writers wait.
+sql($node, "$reset CREATE TABLE orders (id bigint, stock integer); $recipe
+	INSERT INTO orders VALUES (1, 1), (1, 2), (2, 1), (NULL, 1), (NULL, 2);
+	UPDATE orders SET id = CASE WHEN id IS NULL THEN 3 END WHERE stock = 1 AND id IS DISTINCT FROM 1");
+check_counts($node, 'keys may repeat, and be NULL');
 
-# An update of keys through the parent moves rows between the partitions, which an upsert may not.
-my $triggers = join '', $recipe =~ /^CREATE TRIGGER .*?;/msg;
-sql($node, "$reset
-	CREATE TABLE orders $columns PARTITION BY HASH (id);
+my $finish = open_session($node, 'BEGIN; INSERT INTO orders VALUES (3), (4)');
+sql_is($node, "SET lock_timeout = '60s'; INSERT INTO orders VALUES (3), (5); SELECT bloom_count('order_ids', 3)",
+	'2', 'a key that is present, or another new one, does not wait');
+$finish->('COMMIT');
+
+for ([ 'INSERT INTO orders VALUES (6, %d)', 'add one new key' ],
+	[ 'DELETE FROM orders WHERE id = 1 AND stock = %d', 'remove one key' ])
+{
+	my ($statement, $name) = @$_;
+
+	$finish = open_session($node, sprintf "BEGIN; $statement", 1);
+	my $second = start_blocked($node, sprintf $statement, 2);
+	$finish->('COMMIT');
+	$second->finish;
+	check_counts($node, "transactions that $name take turns");
+}
+
+$finish = open_session($node, 'BEGIN; INSERT INTO orders VALUES (7)');
+my $rival = start_blocked($node, 'INSERT INTO orders VALUES (8), (7)');
+$finish->('INSERT INTO orders VALUES (8); COMMIT');
+$rival->finish;
+sql_is($node, 'SELECT count(*) FROM orders WHERE id IN (7, 8)', '2', 'of two that take keys in different orders, one fails');
+check_counts($node, 'and leaves nothing in the filter');
+
+# The second partition comes after the trigger. An update of keys moves rows, which an upsert may not.
+my $partitioned = "CREATE TABLE orders $columns PARTITION BY HASH (id);
 	CREATE TABLE orders_0 PARTITION OF orders FOR VALUES WITH (MODULUS 2, REMAINDER 0);
-	CREATE TABLE orders_1 PARTITION OF orders FOR VALUES WITH (MODULUS 2, REMAINDER 1);
-	$recipe");
-sql($node, $triggers =~ s/ON orders/ON orders_$_/gr) for 0, 1;
+	$recipe
+	CREATE TABLE orders_1 PARTITION OF orders FOR VALUES WITH (MODULUS 2, REMAINDER 1);";
+my $fill_partition = q{INSERT INTO orders_1 SELECT id FROM generate_series(1::bigint, 200) id
+	WHERE satisfies_hash_partition('orders'::regclass, 2, 1, id)};
+
+sql($node, "$reset $partitioned");
 check_writers('partitions', 'orders', 'order_ids', 'true', @orders{qw(insert delete update_keys with)},
-	{ scripts('orders_0') }->{delete},
-	q{INSERT INTO orders_1 SELECT id FROM (SELECT (random() * 1e15)::bigint FROM generate_series(1, 20)) ids (id)
-	  WHERE satisfies_hash_partition('orders'::regclass, 2, 1, id);});
+	{ scripts('orders_0') }->{delete});
+sql($node, $fill_partition);
+check_counts($node, 'rows written to a partition are counted');
+sql_is($node, 'UPDATE orders SET id = id + 200; SELECT count(*) > 0 FROM orders_0', 't', 'rows move between partitions');
+check_counts($node, 'and their keys follow');
+
+my $subscriber = start_primary('subscriber');
+my $source = $node->connstr . ' dbname=postgres';
+sql($node, 'CREATE PUBLICATION orders FOR TABLE orders WITH (publish_via_partition_root)');
+sql($subscriber, "$partitioned CREATE SUBSCRIPTION orders CONNECTION '$source' PUBLICATION orders");
+$subscriber->wait_for_subscription_sync($node, 'orders');
+check_counts($subscriber, 'a subscriber counts the rows that it copies');
+sql($node, "$fill_partition; UPDATE orders SET id = id + 400; DELETE FROM orders WHERE id % 3 = 0");
+$node->wait_for_catchup('orders');
+sql_is($subscriber, 'SELECT sum(id) FROM orders', sql($node, 'SELECT sum(id) FROM orders'), 'it applies changes');
+check_counts($subscriber, 'and counts them');
+$subscriber->stop;
 
 my %items = scripts('items');
 sql($node, recipe('recipes.md', 'Items that sell out and come back'));

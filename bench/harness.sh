@@ -15,6 +15,10 @@ export LC_ALL=C
 [[ $SCALE =~ ^[0-9]*\.?[0-9]+$ ]] || die "SCALE must be a number, such as 0.01"
 [[ $ROUNDS =~ ^[1-9][0-9]*$ ]] || die "ROUNDS must be a positive integer"
 
+# For what takes seconds each time.
+# shellcheck disable=SC2034 # the sections read it
+long_rounds=$((ROUNDS < 3 ? ROUNDS : 3))
+
 # calc EXPRESSION: floating-point arithmetic; a comparison gives 1 or 0.
 calc() {
 	awk "BEGIN { printf \"%.15g\", ($1) }"
@@ -106,6 +110,35 @@ peak() {
 		SET enable_sort = off;
 		SELECT peak_bytes(:'query');
 	END
+}
+
+# cpu_time: the milliseconds of CPU that a new backend spends on the psql script in the input.
+cpu_time() {
+	sql <<-END
+		LOAD 'bloomfilter';
+		SELECT cpu_milliseconds() AS before \\gset
+		\\o /dev/null
+		$(cat)
+		\\o
+		SELECT cpu_milliseconds() - :before;
+	END
+}
+
+# tps SCRIPT OPTION...: transactions a second under pgbench.
+tps() {
+	pgbench --no-vacuum --protocol=prepared --file=- "${@:2}" <<<"$1" | awk '$1 == "tps" { print $3 }'
+}
+
+# deadlocks_of SCRIPT OPTION...: commits a second, and the percentage of tries that deadlock. The
+# script must catch those, and count them in the sequence "deadlocks".
+deadlocks_of() {
+	local result deadlocks
+
+	sql --command='ALTER SEQUENCE deadlocks RESTART'
+	result=$(pgbench --no-vacuum --protocol=prepared --file=- "${@:2}" <<<"$1") || die "pgbench failed"
+	deadlocks=$(sql --command="SELECT nextval('deadlocks') - 1")
+	awk -v deadlocks="$deadlocks" '/actually processed/ { share = deadlocks / $NF }
+		$1 == "tps" { print $3 * (1 - share), 100 * share }' <<<"$result"
 }
 
 megabytes() {

@@ -35,6 +35,13 @@ CREATE FUNCTION process_bytes(field text) RETURNS bigint
 LANGUAGE sql
 RETURN 1024 * substring(pg_read_file('/proc/self/status'), field || ':\s*(\d+) kB')::bigint;
 
+-- The CPU time that this backend has used.
+CREATE FUNCTION cpu_milliseconds() RETURNS float8
+LANGUAGE sql RETURN split_part(pg_read_file('/proc/self/schedstat'), ' ', 1)::float8 / 1e6;
+
+-- Before PostgreSQL 15, a deadlock would end pgbench's client, so writers catch and count them.
+CREATE SEQUENCE deadlocks;
+
 -- How far a query raises the backend's private memory at its peak. The high-water
 -- mark cannot be reset, so each call needs a new connection.
 CREATE FUNCTION peak_bytes(query text) RETURNS bigint

@@ -23,8 +23,6 @@
 #include "base/base.h"
 #include "named/replicas.h"
 
-#define MARK "bloom_lacks_keys"
-
 bool
 blf_is_marked(Relation table)
 {
@@ -32,7 +30,7 @@ blf_is_marked(Relation table)
 
 	for (int i = 0; constraints && i < constraints->num_check; i++)
 	{
-		if (strcmp(constraints->check[i].ccname, MARK) == 0)
+		if (strcmp(constraints->check[i].ccname, BLF_MARK) == 0)
 			return true;
 	}
 	return false;
@@ -41,7 +39,7 @@ blf_is_marked(Relation table)
 static Oid
 find_mark(Oid table)
 {
-	return get_relation_constraint_oid(table, MARK, true);
+	return get_relation_constraint_oid(table, BLF_MARK, true);
 }
 
 /* ALTER TABLE would need the table's owner, and can't run within another ALTER TABLE. */
@@ -53,7 +51,7 @@ blf_mark(Oid table, const char *cause)
 
 	if (OidIsValid(find_mark(table)) || !(relation = try_table_open(table, AccessExclusiveLock)))
 		return;
-	mark->conname = MARK;
+	mark->conname = BLF_MARK;
 	mark->cooked_expr = nodeToString(makeBoolConst(true, false));
 	mark->is_no_inherit = true;
 	AddRelationNewConstraints(relation, NIL, list_make1(mark), false, true, true, NULL);

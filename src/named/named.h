@@ -166,7 +166,7 @@ extern const char *blf_named_awaits_sync(BlfNamed *named);
 
 /* So do these, which need the header read. */
 extern const char *blf_named_lost_rows(const BlfNamed *named);
-extern const char *blf_named_awaits_pglogical(const BlfNamed *named);
+extern const char *blf_named_awaits_copy(const BlfNamed *named);
 
 /*
  * Is it empty, with no header and no need of one?  Emptying it again must leave it so, or a

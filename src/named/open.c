@@ -151,7 +151,7 @@ blf_named_open_to_read(Oid table)
 	else
 		blf_named_read_header(named);
 	set_not_ready(named, blf_named_lost_rows(named));
-	set_not_ready(named, blf_named_awaits_pglogical(named));
+	set_not_ready(named, blf_named_awaits_copy(named));
 	blf_named_note_period(named);
 	return named;
 }

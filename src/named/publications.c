@@ -19,13 +19,15 @@
 #include "named/replicas.h"
 
 /*
- * Each filter in the listed publications, and whether they have all of it between them.
+ * Each filter in the listed publications, and whether they have all its keys between them.
  * PostgreSQL 14 has no row filters or column lists, hence the JSON.  A TRUNCATE that is
  * left out stops the subscription at the next header, so it loses nothing.
  */
 #define PUBLISHED_FILTERS                                                                          \
 	"SELECT c.oid, nspname::text, relname::text, bool_or(pubinsert AND is_unfiltered) AND "        \
-	"  bool_or(pubupdate AND is_unfiltered) AND bool_or(pubdelete AND is_unfiltered) AS is_whole " \
+	"  bool_or(pubupdate AND is_unfiltered) AND bool_or(pubdelete AND is_unfiltered) AND "         \
+	"  NOT EXISTS (SELECT FROM pg_constraint "                                                     \
+	"    WHERE conrelid = c.oid AND conname = '" BLF_MARK "') AS is_whole "                        \
 	"FROM pg_publication JOIN pg_publication_tables t USING (pubname) "                            \
 	"JOIN pg_namespace n ON nspname = schemaname "                                                 \
 	"JOIN pg_class c ON relnamespace = n.oid AND relname = tablename "                             \

@@ -127,6 +127,14 @@ blf_named_is_too_new(BlfNamed *named)
 		   !has_rows_of_snapshot(named);
 }
 
+static bool
+says_synced(HeapTuple tuple)
+{
+	char state = ((Form_pg_subscription_rel) GETSTRUCT(tuple))->srsubstate;
+
+	return state == SUBREL_STATE_SYNCDONE || state == SUBREL_STATE_READY;
+}
+
 const char *
 blf_named_awaits_sync(BlfNamed *named)
 {
@@ -138,15 +146,13 @@ blf_named_awaits_sync(BlfNamed *named)
 	for (int i = 0; i < states->n_members; i++)
 	{
 		HeapTuple tuple = &states->members[i]->tuple;
-		char state = ((Form_pg_subscription_rel) GETSTRUCT(tuple))->srsubstate;
 
 		/* Only the end of a copy records a position. */
 		skipped_copy |= heap_attisnull(tuple, Anum_pg_subscription_rel_srsublsn, NULL);
 
 		/* The state changes after the rows have come, so a snapshot that sees it sees them. */
-		is_synced &=
-			(state == SUBREL_STATE_SYNCDONE || state == SUBREL_STATE_READY) &&
-			!XidInMVCCSnapshot(HeapTupleHeaderGetXmin(tuple->t_data), named->store.snapshot);
+		is_synced &= says_synced(tuple) && !XidInMVCCSnapshot(HeapTupleHeaderGetXmin(tuple->t_data),
+															  named->store.snapshot);
 	}
 	ReleaseSysCacheList(states);
 	if (blf_is_marked(named->store.table))
@@ -164,15 +170,43 @@ blf_named_awaits_sync(BlfNamed *named)
 	return NULL;
 }
 
+/* Did the snapshot see a copy under way?  The subscription may have been dropped since. */
+static bool
+was_being_copied(Oid table, Snapshot snapshot)
+{
+	Relation catalog = table_open(SubscriptionRelRelationId, AccessShareLock);
+	bool is_synced = true;
+	ScanKeyData key;
+	SysScanDesc scan;
+	HeapTuple tuple;
+
+	ScanKeyInit(&key, Anum_pg_subscription_rel_srrelid, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(table));
+	scan =
+		systable_beginscan(catalog, SubscriptionRelSrrelidSrsubidIndexId, true, snapshot, 1, &key);
+	while ((tuple = systable_getnext(scan)))
+		is_synced &= says_synced(tuple);
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	return !is_synced;
+}
+
 /* A header comes with the copy, or shows a local filter.  One with a seed has it from the start. */
 const char *
-blf_named_awaits_pglogical(const BlfNamed *named)
+blf_named_awaits_copy(const BlfNamed *named)
 {
-	if ((ItemPointerIsValid(&named->header.version) && named->shared.model.shape.seed == 0) ||
-		!blf_pglogical_may_copy(RelationGetRelid(named->store.table), named->store.snapshot))
-		return NULL;
-	return "pglogical had not finished copying tables when this query's snapshot was taken. Try "
-		   "again when it has.";
+	Oid table = RelationGetRelid(named->store.table);
+	Snapshot snapshot = named->store.snapshot;
+	bool has_header = ItemPointerIsValid(&named->header.version);
+
+	if (!has_header && was_being_copied(table, snapshot))
+		return "It was still being copied when this query's snapshot was taken. Try again in a new "
+			   "transaction.";
+	if ((!has_header || named->shared.model.shape.seed != 0) &&
+		blf_pglogical_may_copy(table, snapshot))
+		return "pglogical had not finished copying tables when this query's snapshot was taken. "
+			   "Try again when it has.";
+	return NULL;
 }
 
 /* An unlogged filter is made with a header, so that a crash can be told from a fresh start. */

@@ -9,6 +9,8 @@
 
 /* marks.c: Marks a filter that lacks keys, where neither its rows nor the catalogs would tell. */
 
+#define BLF_MARK "bloom_lacks_keys"
+
 extern bool blf_is_marked(Relation table);
 
 /* The cause is a whole sentence, for a warning.  These lock the table exclusively to change it. */

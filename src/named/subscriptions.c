@@ -88,8 +88,8 @@ check_refreshed(Oid subscription, List *tables)
 		if (!filter.is_filter)
 			continue;
 		if (list_member_oid(partial, filter.table))
-			blf_mark(filter.table, "Its publication leaves out rows or columns, or inserts, "
-								   "updates or deletes.");
+			blf_mark(filter.table, "Its publication leaves out rows, columns or kinds of change, "
+								   "or the publisher's filter lacks keys.");
 		else if (list_member_oid(to_be_copied, filter.table))
 			blf_unmark(filter.table);
 		else if (filter.is_as_reserved && !list_member_oid(subscribed, filter.table))

@@ -163,9 +163,22 @@ sql($publisher, 'CREATE PUBLICATION retried FOR TABLE retried');
 subscribe('retried', 'enabled = false');
 like(on_subscriber('DROP SUBSCRIPTION copy'), qr/ended without having copied it/, 'dropping it early warns');
 state_is('retried', 1000, $not_ready, 'it is not ready');
-subscribe('retried');
+
+# It is also given a filter that the publisher knows to lack keys.
+reserve('crashed');
+sql($publisher, q{
+	ALTER TABLE crashed SET UNLOGGED;
+	TRUNCATE crashed;
+	ALTER TABLE crashed SET LOGGED;
+	ALTER PUBLICATION retried ADD TABLE crashed;
+});
+subscribe('retried', 'enabled = false');
+my $before_copy = open_session($subscriber, 'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1');
+on_subscriber('ALTER SUBSCRIPTION copy ENABLE');
 replicate(add('retried', 1001, 2000));
+state_is('crashed', 1000, $not_ready, 'a copy of a filter that lacks keys is not ready');
 on_subscriber('DROP SUBSCRIPTION copy');
 state_is('retried', 2000, $whole, 'a later copy makes it whole');
+is($before_copy->(q{SELECT bloom_contains('retried', 1)}), "t\n", 'a snapshot from before that is still told maybe');
 
 done_testing();

@@ -21,6 +21,9 @@ sql($primary, q{
 	CREATE TABLE held (client int, filter text, key int);
 	CREATE INDEX ON held (client, filter, key);
 
+	-- No client removes this key, so there are always counters to compare.
+	INSERT INTO held VALUES (0, 'counting', 0) RETURNING bloom_add(filter, key);
+
 	CREATE FUNCTION random_keys(who int, count int) RETURNS int[] LANGUAGE sql AS $$
 		SELECT array_agg(1000 * who + floor(random() * 1000)::int) FROM generate_series(1, count)
 	$$;

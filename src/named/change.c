@@ -33,6 +33,13 @@ typedef struct Key
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
+/* A key whose answer the first reading found to be true. */
+typedef struct Claim
+{
+	Key *key;		/* NULL once it is settled */
+	uint64 periods; /* the sum of those in which it was found */
+} Claim;
+
 typedef struct Call
 {
 	BlfNamed *named;
@@ -40,11 +47,14 @@ typedef struct Call
 	const BlfKeyType *key_type;
 	bool *answers;
 
-	/* Where the keys to be claimed start, and their hashes. */
-	Key **claimed;
+	Claim *claims;
 	uint64 *claimed_hashes;
 	size_t nclaimed;
+
+	/* What has happened since the first reading. */
 	bool has_met_another;
+	bool has_moved_on;
+	bool has_wrong_type;
 } Call;
 
 static void
@@ -108,50 +118,70 @@ remove_key(Call *call, const Key *key, BlfHolding *holding, uint32 times)
 	}
 }
 
-/* Returns whether the key needs a claim, and otherwise does all that it calls for. */
-static bool
+static uint64
+sum_periods(const BlfHolding *holding)
+{
+	uint64 sum = 0;
+
+	for (int at = 0; at < holding->length; at++)
+		sum += holding->counts[at] > 0 ? holding->periods[at] * holding->counts[at] : 0;
+	return sum;
+}
+
+/* Lists the key for a claim, or else does all that it calls for. */
+static void
 read_first(Call *call, Key *key)
 {
 	BlfHolding holding;
-	uint32 removable;
 
-	if (call->action != BLF_REMOVE)
+	if (call->action == BLF_REMOVE)
 	{
-		if (blf_named_look_up(call->named, key->hash, &holding) == 0)
-			return true;
-		add_present_key(call, key);
-		return false;
+		uint32 removable = count_removable(call->named, key, &holding);
+
+		if (removable == 0)
+			return;
+
+		/* With one snapshot for the transaction, these are the answers, unless it has to fail. */
+		if (IsolationUsesXactSnapshot())
+			key->times = removable;
 	}
-
-	/* With one snapshot for the transaction, these are the answers, unless it has to fail. */
-	removable = count_removable(call->named, key, &holding);
-	if (IsolationUsesXactSnapshot())
-		key->times = removable;
-	return removable > 0;
+	else if (blf_named_look_up(call->named, key->hash, &holding) > 0)
+	{
+		add_present_key(call, key);
+		return;
+	}
+	call->claims[call->nclaimed] = (Claim){key, sum_periods(&holding)};
+	call->claimed_hashes[call->nclaimed++] = key->hash;
 }
 
-static void
-remove_claimed_key(Call *call, const Key *key)
+static bool
+settle_removal(Call *call, const Claim *claim, bool is_claimed)
 {
+	BlfNamed *named = call->named;
 	BlfHolding holding;
-	uint32 removable = count_removable(call->named, key, &holding);
+	uint32 removable = count_removable(named, claim->key, &holding);
 
-	if (removable < key->times && IsolationUsesXactSnapshot() &&
-		blf_held_count(&holding) < key->times)
-		blf_rows_report_conflict(&call->named->store);
-	remove_key(call, key, &holding, removable);
+	/* Taken from a period that its snapshot lacks, a removal would hide its own later add. */
+	if (IsolationUsesXactSnapshot() &&
+		((removable < claim->key->times && blf_held_count(&holding) < claim->key->times) ||
+		 (named->layout == BLF_HASH_LIST && sum_periods(&holding) != claim->periods)))
+		blf_rows_report_conflict(&named->store);
+	if (is_claimed)
+		remove_key(call, claim->key, &holding, removable);
+	return is_claimed || removable == 0;
 }
 
-static void
-add_claimed_key(Call *call, const Key *key)
+static bool
+settle_add(Call *call, const Key *key, bool is_claimed)
 {
 	BlfNamed *named = call->named;
 	BlfHolding holding;
 
-	if (blf_named_look_up(named, key->hash, &holding) == 0)
+	if (!call->has_moved_on || blf_named_look_up(named, key->hash, &holding) == 0)
 	{
-		add_new_key(call, key);
-		return;
+		if (is_claimed)
+			add_new_key(call, key);
+		return is_claimed;
 	}
 
 	/* Other keys can have filled its cells.  That is no conflict, as "not new" is only a maybe. */
@@ -164,6 +194,43 @@ add_claimed_key(Call *call, const Key *key)
 		record(call, key->hash, named->period, 1);
 	else
 		add_present_key(call, key);
+	return true;
+}
+
+/* Reads a key again and answers for it.  Without its claim, that answer can only be false. */
+static bool
+settle(Call *call, Claim *claim, bool is_claimed)
+{
+	if (claim->key && (call->action == BLF_REMOVE ? settle_removal(call, claim, is_claimed)
+												  : settle_add(call, claim->key, is_claimed)))
+		claim->key = NULL;
+	return !claim->key;
+}
+
+static void
+see_commits(Call *call)
+{
+	BlfNamed *named = call->named;
+
+	if (!blf_rows_see_commits(&named->store))
+		return;
+	call->has_moved_on = true;
+	if (named->is_blank)
+	{
+		blf_named_read_header(named);
+		call->has_wrong_type = !blf_key_types_agree(&named->shared.model.key_type, call->key_type);
+	}
+	blf_named_note_period(named);
+}
+
+static bool
+settle_contested(void *argument, size_t number)
+{
+	Call *call = argument;
+
+	call->has_met_another = true;
+	see_commits(call);
+	return call->has_wrong_type || settle(call, &call->claims[number], false);
 }
 
 static Key *
@@ -183,38 +250,22 @@ sort_into_keys(const uint64 *hashes, size_t count)
 	return keys;
 }
 
-static bool
+static void
 change_claimed_keys(Call *call)
 {
-	BlfNamed *named = call->named;
-	bool has_moved_on;
+	BlfRowStore *store = &call->named->store;
 
 	/* Calls claim their keys in one order, so two of them can't deadlock. */
-	if (!RelationUsesLocalBuffers(named->store.table))
-		call->has_met_another = blf_claim_keys(RelationGetRelid(named->store.table),
-											   call->claimed_hashes, call->nclaimed);
+	if (!RelationUsesLocalBuffers(store->table) &&
+		blf_claim_keys(store, call->claimed_hashes, call->nclaimed, settle_contested, call))
+		call->has_met_another = true;
 
-	has_moved_on = blf_rows_see_commits(&named->store);
-	if (has_moved_on && named->is_blank)
+	see_commits(call);
+	for (size_t i = 0; i < call->nclaimed && !call->has_wrong_type; i++)
 	{
-		blf_named_read_header(named);
-		if (!blf_key_types_agree(&named->shared.model.key_type, call->key_type))
-			return false;
-	}
-	if (has_moved_on)
-		blf_named_note_period(named);
-
-	for (size_t i = 0; i < call->nclaimed; i++)
-	{
-		if (call->action == BLF_REMOVE)
-			remove_claimed_key(call, call->claimed[i]);
-		else if (has_moved_on)
-			add_claimed_key(call, call->claimed[i]);
-		else
-			add_new_key(call, call->claimed[i]);
 		CHECK_FOR_INTERRUPTS();
+		settle(call, &call->claims[i], true);
 	}
-	return true;
 }
 
 bool
@@ -226,9 +277,8 @@ blf_named_change(BlfNamed *named, BlfAction action, const BlfKeyType *key_type,
 				 .action = action,
 				 .key_type = key_type,
 				 .answers = answers,
-				 .claimed = blf_alloc(blf_current_arena(), count * sizeof(Key *)),
+				 .claims = blf_alloc(blf_current_arena(), count * sizeof(Claim)),
 				 .claimed_hashes = blf_alloc(blf_current_arena(), count * sizeof(uint64))};
-	bool is_done;
 
 	memset(answers, false, count);
 	blf_named_note_key_count(named, count);
@@ -237,18 +287,15 @@ blf_named_change(BlfNamed *named, BlfAction action, const BlfKeyType *key_type,
 		next = i + keys[i].times;
 		if (i + BLF_KEYS_AHEAD < count)
 			blf_named_expect(named, keys[i + BLF_KEYS_AHEAD].hash);
-		if (read_first(&call, &keys[i]))
-		{
-			call.claimed[call.nclaimed] = &keys[i];
-			call.claimed_hashes[call.nclaimed++] = keys[i].hash;
-		}
+		read_first(&call, &keys[i]);
 	}
-	is_done = call.nclaimed == 0 || change_claimed_keys(&call);
+	if (call.nclaimed > 0)
+		change_claimed_keys(&call);
 
-	blf_free(call.claimed);
+	blf_free(call.claims);
 	blf_free(call.claimed_hashes);
 	blf_free(keys);
-	return is_done;
+	return !call.has_wrong_type;
 }
 
 void

@@ -25,6 +25,7 @@
 #include "storage/lmgr.h"
 #include "storage/procarray.h"
 #include "storage/shmem.h"
+#include "utils/rel.h"
 #include "utils/snapmgr.h"
 #include "utils/wait_event.h"
 
@@ -33,6 +34,7 @@
 #include "core/hash.h"
 #include "named/named.h"
 
+/* The table outlives an update of the library, so another layout needs another name. */
 #define NAME "bloomfilter claims"
 
 /* These take 8 MB, and a transaction runs out of room at about 400,000 claims. */
@@ -88,12 +90,15 @@ typedef struct Spot
 
 typedef struct Claimer
 {
+	const BlfRowStore *store;
 	TransactionId self;
 	Spot whole;
 	bool wants_whole;
 	size_t count;
 	size_t next;
 	size_t unclaimed; /* the first key that the whole filter's claim is to cover */
+	size_t contested; /* the key that the last rival had claimed, or else the count */
+	bool *is_settled; /* NULL until any key is */
 	bool has_met_another;
 	TransactionId running; /* the last that was found to be, while the lock has been held */
 } Claimer;
@@ -164,9 +169,10 @@ is_running(Claimer *claimer, TransactionId owner)
 {
 	if (!TransactionIdIsValid(owner) || TransactionIdPrecedes(owner, RecentXmin))
 		return false;
-	if (owner == claimer->self || owner == claimer->running)
+	if (owner == claimer->running || TransactionIdIsCurrentTransactionId(owner))
 		return true;
-	if (!TransactionIdPrecedes(owner, ReadNextTransactionId()) || !TransactionIdIsInProgress(owner))
+	if (!XidInMVCCSnapshot(owner, claimer->store->snapshot) ||
+		!TransactionIdPrecedes(owner, ReadNextTransactionId()) || !TransactionIdIsInProgress(owner))
 		return false;
 	claimer->running = owner;
 	return true;
@@ -233,9 +239,14 @@ claim_spots(Claimer *claimer, const Spot *spots, size_t count, bool only_looks)
 		int slot = find_tag(spots[i]);
 		TransactionId holder = holder_of(claimer, spots[i], slot);
 
+		if (claimer->is_settled && claimer->is_settled[claimer->next])
+			continue;
 		claimer->has_met_another |= slot >= 0 && is_another(spots[i].bucket->owners[slot]);
 		if (is_another(holder))
+		{
+			claimer->contested = claimer->next;
 			return holder;
+		}
 		if (!only_looks && !TransactionIdIsValid(holder) && !take(claimer, spots[i], slot))
 		{
 			claimer->wants_whole = true;
@@ -302,6 +313,18 @@ wait_out(Claimer *claimer, Obstacle obstacle)
 	}
 }
 
+/* Those who wait for one add must not go on to wait for each other. */
+static bool
+try_to_settle(Claimer *claimer, BlfSettle settle, void *call)
+{
+	if (claimer->contested == claimer->count || !settle(call, claimer->contested))
+		return false;
+	if (!claimer->is_settled)
+		claimer->is_settled = palloc0(claimer->count * sizeof(bool));
+	claimer->is_settled[claimer->contested] = true;
+	return true;
+}
+
 /* A restart or a promotion loses the claims of prepared transactions, but not their locks. */
 static bool
 wait_for_recovered_writers(Oid table)
@@ -323,9 +346,12 @@ wait_for_recovered_writers(Oid table)
 }
 
 bool
-blf_claim_keys(Oid table, const uint64 *hashes, size_t count)
+blf_claim_keys(const BlfRowStore *store, const uint64 *hashes, size_t count, BlfSettle settle,
+			   void *call)
 {
-	Claimer claimer = {.self = GetCurrentTransactionId(),
+	Oid table = RelationGetRelid(store->table);
+	Claimer claimer = {.store = store,
+					   .self = GetCurrentTransactionId(),
 					   .wants_whole = count > MAX_CLAIMS_IN_CALL,
 					   .count = count};
 	uint64 salt;
@@ -359,10 +385,15 @@ blf_claim_keys(Oid table, const uint64 *hashes, size_t count)
 
 		CHECK_FOR_INTERRUPTS();
 		claimer.running = InvalidTransactionId;
+		claimer.contested = count;
 		LWLockAcquire(&claims->lock, LW_EXCLUSIVE);
 		obstacle = claim_some(&claimer, spots, length);
 		LWLockRelease(&claims->lock);
-		wait_out(&claimer, obstacle);
+		if (!try_to_settle(&claimer, settle, call))
+		{
+			wait_out(&claimer, obstacle);
+			try_to_settle(&claimer, settle, call);
+		}
 	}
 	return claimer.has_met_another;
 }

@@ -41,6 +41,11 @@ write_changes(Oid table)
 	size_t count;
 	BlfChange *changes = blf_list_pending(named->pending, BLF_ALL_COMMANDS, named->period, &count);
 
+	/* The committer's search_path must not choose what the owner's code calls. */
+	if (list_length(RelationGetIndexList(named->store.table)) > 1)
+		set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
+						  GUC_ACTION_SAVE, true, 0, false);
+
 	/* Even keys that have cancelled out or expired decide the type. */
 	while (!blf_named_record_key_type(named, key_type))
 		continue;

@@ -211,11 +211,15 @@ extern void blf_named_clear(BlfNamed *named);
 
 /* claims.c: How the writers of a named filter keep out of each other's way. */
 
+/* Asked of a key that another has claimed.  Returns true if it no longer needs a claim. */
+typedef bool (*BlfSettle)(void *call, size_t key);
+
 /*
  * Waits until no other transaction has a claim on these keys, and claims them for the current
  * subtransaction.  Returns whether another may have had one since the caller read them.
  */
-extern bool blf_claim_keys(Oid table, const uint64 *hashes, size_t count);
+extern bool blf_claim_keys(const BlfRowStore *store, const uint64 *hashes, size_t count,
+						   BlfSettle settle, void *call);
 
 /*
  * Take this before writing rows.  Commits write theirs in one order, and share it.  Whoever

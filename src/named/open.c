@@ -7,8 +7,10 @@
 #include "access/xact.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "storage/lmgr.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/resowner.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
@@ -258,6 +260,19 @@ refuse_load_with_clear(const BlfNamed *named)
 				errhint("Add the keys in a later statement of the same transaction."));
 }
 
+/* A cursor that fails takes its locks with it, but not what its earlier rows have recorded. */
+static Oid
+lock_to_change(text *name, LOCKMODE lock, AclMode privileges)
+{
+	Oid table = blf_look_up_filter(name, lock, check_before_locking, &privileges);
+	ResourceOwner owner = CurrentResourceOwner;
+
+	CurrentResourceOwner = CurTransactionResourceOwner;
+	LockRelationOid(table, lock);
+	CurrentResourceOwner = owner;
+	return table;
+}
+
 static BlfNamed *
 open_whole(Oid table)
 {
@@ -273,14 +288,13 @@ open_whole(Oid table)
 BlfNamed *
 blf_named_open_to_write(text *name, AclMode privileges)
 {
-	return open_whole(
-		blf_look_up_filter(name, RowExclusiveLock, check_before_locking, &privileges));
+	return open_whole(lock_to_change(name, RowExclusiveLock, privileges));
 }
 
 BlfNamed *
 blf_named_open_to_merge(text *name, AclMode privileges)
 {
-	Oid table = blf_look_up_filter(name, RowExclusiveLock, check_before_locking, &privileges);
+	Oid table = lock_to_change(name, RowExclusiveLock, privileges);
 
 	blf_lock_for_rows(table, true);
 	return open_whole(table);
@@ -292,8 +306,7 @@ blf_named_open_to_clear(text *name)
 {
 	AclMode privileges = ACL_SELECT | ACL_DELETE;
 
-	return open_to_change(
-		blf_look_up_filter(name, ShareRowExclusiveLock, check_before_locking, &privileges));
+	return open_to_change(lock_to_change(name, ShareRowExclusiveLock, privileges));
 }
 
 /* Building on rows that its snapshot can't see would let a serializable transaction skew. */

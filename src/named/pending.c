@@ -36,8 +36,9 @@ typedef struct Era
 	CommandId cleared_by; /* invalid in the first era */
 	TransactionId xmax;	  /* of a snapshot that was taken then */
 	uint32 xcnt;
-	BlfKeyType key_type; /* if there is a sheet */
-	Sheet *sheets;		 /* latest period first */
+	BlfKeyType key_type;  /* if there is a sheet */
+	bool may_change_rows; /* it has recorded more than keys that were found */
+	Sheet *sheets;		  /* latest period first */
 } Era;
 
 struct BlfPending
@@ -114,7 +115,7 @@ blf_tables_with_pending(void)
 	hash_seq_init(&scan, filters);
 	while ((pending = hash_seq_search(&scan)))
 	{
-		if (pending->era->sheets)
+		if (pending->era->sheets && pending->era->may_change_rows)
 			tables = lappend_oid(tables, pending->table);
 	}
 	list_sort(tables, list_oid_cmp);
@@ -169,6 +170,8 @@ blf_record_change(Oid table, const BlfKeyType *key_type, BlfChange change)
 	}
 	else if (sheet->marked_in != GetCurrentSubTransactionId())
 		push_undo(pending, sheet);
+
+	pending->era->may_change_rows |= change.amount != 0;
 
 	/* Marking the command as used gives the next one another number, as writing a row would. */
 	blf_journal_record(&sheet->journal, change.hash, change.amount, GetCurrentCommandId(true));

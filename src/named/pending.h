@@ -23,7 +23,7 @@ extern BlfPending *blf_find_pending(Oid table);
 
 extern bool blf_has_pending_changes(void);
 
-/* The OIDs of the tables that have any, in order. */
+/* The OIDs of the tables that have any to write, in order. */
 extern List *blf_tables_with_pending(void);
 
 /* An amount of zero only notes that the key was found, for older snapshots to find it too. */

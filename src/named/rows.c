@@ -291,15 +291,19 @@ blf_rows_fetch(BlfRowStore *store, int64 id, BlfRow *row)
 	return blf_rows_next(store, row);
 }
 
-/* Our lock keeps the table from shrinking. */
+/* Our lock keeps the table from shrinking.  One that is no heap has no pages that we may read. */
+static BlockNumber
+count_pages(BlfRowStore *store)
+{
+	if (store->pages == 0 && store->table->rd_tableam == GetHeapamTableAmRoutine())
+		store->pages = RelationGetNumberOfBlocks(store->table);
+	return store->pages;
+}
+
 static bool
 is_within_heap(BlfRowStore *store, ItemPointer address)
 {
-	if (!ItemPointerIsValid(address))
-		return false;
-	if (store->pages == 0 && store->table->rd_tableam == GetHeapamTableAmRoutine())
-		store->pages = RelationGetNumberOfBlocks(store->table);
-	return ItemPointerGetBlockNumber(address) < store->pages;
+	return ItemPointerIsValid(address) && ItemPointerGetBlockNumber(address) < count_pages(store);
 }
 
 /*
@@ -494,6 +498,19 @@ try_update(BlfRowStore *store, ItemPointerData version)
 	return true;
 }
 
+/* No lookup comes to a page that all rows have left, so each row that needs a place tries one. */
+static void
+look_for_room(BlfRowStore *store)
+{
+	Buffer buffer;
+
+	if (count_pages(store) == 0)
+		return;
+	buffer = ReadBuffer(store->table, (BlockNumber) (random() % count_pages(store)));
+	prune(store, buffer);
+	ReleaseBuffer(buffer);
+}
+
 bool
 blf_rows_write(BlfRowStore *store, const BlfRow *row)
 {
@@ -505,7 +522,12 @@ blf_rows_write(BlfRowStore *store, const BlfRow *row)
 	store_new_row(store, row);
 	store->view++;
 	if (ItemPointerIsValid(&row->version) ? try_update(store, row->version) : try_insert(store))
+	{
+		if (ItemPointerGetBlockNumberNoCheck(&row->version) !=
+			ItemPointerGetBlockNumber(&store->new_row->tts_tid))
+			look_for_room(store);
 		return true;
+	}
 
 	if (IsolationUsesXactSnapshot() && !store->follows_commits)
 		blf_rows_report_conflict(store);

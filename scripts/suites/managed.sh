@@ -7,7 +7,8 @@ need_managed() {
 
 make_manager() {
 	make --silent -C "$work/managed" -f "$work/source/test/managed/Makefile" \
-		PG_CONFIG="$PG_CONFIG" with_llvm=no ${compiler:+CC="$compiler"} "$@"
+		VPATH="$work/source/test/managed" PG_CONFIG="$PG_CONFIG" with_llvm=no \
+		${compiler:+CC="$compiler"} "$@"
 }
 
 suite_managed() {

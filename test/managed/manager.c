@@ -73,6 +73,11 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_lis
 		plan->scan.plan.targetlist = target_list;
 		plan->custom_scan_tlist = ((Plan *) linitial(children))->targetlist;
 	}
+	else
+	{
+		/* The planner expects any top node but a ModifyTable to return these columns. */
+		root->processed_tlist = NIL;
+	}
 	plan->custom_plans = children;
 	plan->methods = &plan_methods;
 	return &plan->scan.plan;

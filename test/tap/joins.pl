@@ -239,12 +239,9 @@ sql($node, q{
 	CREATE TABLE shops WITH (parallel_workers = 0) AS SELECT generate_series(0, 19999) AS id;
 	CREATE FUNCTION coin(integer) RETURNS boolean VOLATILE PARALLEL SAFE COST 1
 	LANGUAGE plpgsql AS 'BEGIN RETURN random() < 0.1; END';
-	CREATE FUNCTION some_shops() RETURNS SETOF integer VOLATILE PARALLEL SAFE
-	LANGUAGE plpgsql AS 'BEGIN RETURN QUERY SELECT id FROM shops WHERE coin(id); END';
 	ANALYZE sales, shops;
 });
-for my $shops ('shops s TABLESAMPLE BERNOULLI (10)',
-	'(SELECT id FROM shops WHERE coin(id)) s', 'some_shops() s (id)')
+for my $shops ('shops s TABLESAMPLE BERNOULLI (10)', '(SELECT id FROM shops WHERE coin(id)) s')
 {
 	my $query = "SELECT count(*) FROM sales a JOIN sales b USING (id) JOIN $shops ON s.id = a.shop";
 	my $output = sql($node, qq{

@@ -70,8 +70,10 @@ sub objects
 
 	return map { /^(.*?)\|(.*)\|(.*)$/; $1 => { name => $2, digest => $3 } } lines(qq{
 		SET search_path = $schema;
+		CREATE FUNCTION pg_temp.catalog_row(catalog regclass, id oid, OUT result text) LANGUAGE plpgsql
+		AS 'BEGIN EXECUTE format(''SELECT t::text FROM %s t WHERE oid = %s'', catalog, id) INTO STRICT result; END';
 		SELECT classid || ' ' || objid, pg_describe_object(classid, objid, 0), md5(concat(
-			query_to_xml(format('SELECT t::text FROM %s t WHERE oid = %s', classid::regclass, objid), true, true, ''),
+			pg_temp.catalog_row(classid, objid),
 			ARRAY(SELECT t::text FROM pg_description t WHERE (classoid, objoid) = (classid, objid) ORDER BY 1),
 			ARRAY(SELECT t::text FROM pg_aggregate t WHERE aggfnoid = objid),
 			ARRAY(SELECT t::text FROM pg_attribute t WHERE attrelid = objid ORDER BY 1),

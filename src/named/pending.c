@@ -218,16 +218,17 @@ blf_pending_key_type(const BlfPending *pending, CommandId command)
 	return NULL;
 }
 
-#define foreach_live_sheet(sheet, pending, command, now)                                           \
+/* Declares "sheet", and goes through those that the command sees. */
+#define foreach_live_sheet(pending, command, now)                                                  \
 	for (const Era *era = (pending)->era; era; era = earlier_era(era, command))                    \
-		for (const Sheet *sheet = era->sheets;                                                     \
-			 (sheet) && blf_period_is_live((sheet)->period, now); (sheet) = (sheet)->older)
+		for (const Sheet *sheet = era->sheets; sheet && blf_period_is_live(sheet->period, now);    \
+			 sheet = sheet->older)
 
 void
 blf_count_pending(const BlfPending *pending, CommandId command, uint64 now, uint64 hash,
 				  BlfHolding *holding)
 {
-	foreach_live_sheet(sheet, pending, command, now)
+	foreach_live_sheet (pending, command, now)
 	{
 		BlfJournalView view = blf_journal_view(&sheet->journal, hash, command);
 
@@ -243,11 +244,12 @@ blf_list_pending(const BlfPending *pending, CommandId command, uint64 now, size_
 	size_t room = 0;
 	BlfChange *changes;
 
-	foreach_live_sheet(sheet, pending, command, now) room += sheet->journal.keys;
+	foreach_live_sheet (pending, command, now)
+		room += sheet->journal.keys;
 	changes = blf_alloc(blf_current_arena(), room * sizeof(BlfChange));
 	*count = 0;
-	foreach_live_sheet(sheet, pending, command, now) *count +=
-		blf_journal_list(&sheet->journal, command, sheet->period, changes + *count);
+	foreach_live_sheet (pending, command, now)
+		*count += blf_journal_list(&sheet->journal, command, sheet->period, changes + *count);
 	return changes;
 }
 
@@ -262,13 +264,19 @@ compare_changes(const BlfChange *a, const BlfChange *b)
 	return BLF_ORDER(a->period, b->period);
 }
 
-#define ST_SORT blf_sort_changes
+#define ST_SORT sort_changes
 #define ST_ELEMENT_TYPE BlfChange
 #define ST_COMPARE(a, b) compare_changes(a, b)
 #define ST_CHECK_FOR_INTERRUPTS
-#define ST_SCOPE
+#define ST_SCOPE static
 #define ST_DEFINE
 #include "lib/sort_template.h"
+
+void
+blf_sort_changes(BlfChange *changes, size_t count)
+{
+	sort_changes(changes, count);
+}
 
 static void
 undo_sheet(Era *era, Sheet *sheet, uint32 mark)

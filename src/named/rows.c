@@ -36,6 +36,9 @@
 /* A page is pruned when it has no room for this many more row versions. */
 #define SPARE_VERSIONS 2
 
+/* A free space map takes three pages, which is more than it could save a smaller table. */
+#define MIN_MAPPED_PAGES 16
+
 enum
 {
 	ID,
@@ -319,6 +322,8 @@ prune(BlfRowStore *store, Buffer buffer)
 	if (RecoveryInProgress())
 		return;
 	blf_prune_page(store->table, buffer);
+	if (count_pages(store) < MIN_MAPPED_PAGES)
+		return;
 	LockBuffer(buffer, BUFFER_LOCK_SHARE);
 	room = PageGetHeapFreeSpace(BufferGetPage(buffer));
 	LockBuffer(buffer, BUFFER_LOCK_UNLOCK);

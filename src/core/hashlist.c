@@ -199,8 +199,12 @@ blf_list_apply(const BlfListEntry *entries, size_t nentries, BlfChange *changes,
 	for (size_t i = 0; i < nentries; i++)
 	{
 		BlfListEntry entry = entries[i];
-		BlfChange *change = bsearch(&entry, changes, nchanges, sizeof(BlfChange), compare_changes);
+		BlfChange *change = NULL;
 
+		/* Most parts get a single change, which rules nearly all entries out. */
+		if (nchanges > 0 && entry.hash >= changes[0].hash &&
+			entry.hash <= changes[nchanges - 1].hash)
+			change = bsearch(&entry, changes, nchanges, sizeof(BlfChange), compare_changes);
 		if (change)
 		{
 			change->place = true;

@@ -164,4 +164,10 @@ check_page('docs/joins.md', $extension);
 check_page('docs/skip.md', $extension);
 check_page('docs/keys.md', $extension);
 
+my ($earlier) = slurp_file("$root/docs/install.md") =~ /^### Named filters of earlier releases\n(.*?)^## /ms
+  or die 'docs/install.md has no section on earlier named filters';
+check_sql('Named filters of earlier releases', $earlier,
+	"$extension SELECT cbf_reserve('order_ids', 100), bloom_add('order_ids', 17);\n",
+	"SELECT bloom_contains('order_ids', 17); -- true\n");
+
 done_testing();

@@ -14,6 +14,7 @@
 
 #include "base/compat.h"
 #include "index/index.h"
+#include "relation/relation.h"
 
 /* No snapshot on this server sees a row that was deleted before a horizon. */
 typedef struct Horizons
@@ -145,8 +146,7 @@ blf_scan_to_verify(Relation index, IndexBuildCallback callback, void *state)
 	GetUserIdAndSecContext(&user, &security);
 	SetUserIdAndSecContext(table->rd_rel->relowner, security | SECURITY_RESTRICTED_OPERATION);
 	settings = NewGUCNestLevel();
-	set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
-					  GUC_ACTION_SAVE, true, 0, false);
+	blf_restrict_search_path();
 
 	info = BuildIndexInfo(index);
 	info->ii_Expressions = blf_index_expressions(index);

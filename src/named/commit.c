@@ -18,6 +18,7 @@
 #include "utils/syscache.h"
 
 #include "named/layers.h"
+#include "relation/relation.h"
 
 static bool is_committing;
 
@@ -43,8 +44,7 @@ write_changes(Oid table)
 
 	/* The committer's search_path must not choose what the owner's code calls. */
 	if (list_length(RelationGetIndexList(named->store.table)) > 1)
-		set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
-						  GUC_ACTION_SAVE, true, 0, false);
+		blf_restrict_search_path();
 
 	/* Even keys that have cancelled out or expired decide the type. */
 	while (!blf_named_record_key_type(named, key_type))

@@ -158,14 +158,6 @@ blf_start_list(BlfNamed *named)
 	write_own_part(named, (BlfListRange){0, UINT64_MAX}, NULL, 0);
 }
 
-static void
-sort_by_hash(BlfChange *changes, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		changes[i].place = changes[i].hash;
-	blf_sort_changes(changes, count);
-}
-
 /* Writes one part, or several if the entries are too many.  Returns false as write_part() does. */
 static bool
 rewrite_part(BlfNamed *named, BlfListRange whole, BlfListEntry *entries, size_t count)
@@ -174,7 +166,7 @@ rewrite_part(BlfNamed *named, BlfListRange whole, BlfListEntry *entries, size_t 
 	size_t taken;
 
 	if (count > BLF_LIST_FULL)
-		sort_by_hash(entries, count);
+		blf_sort_by_hash(entries, count);
 	taken = blf_list_cut(entries, count, &range);
 	if (!write_part(named, range, entries, taken))
 		return false;
@@ -248,7 +240,7 @@ blf_write_to_list(BlfNamed *named, BlfChange *changes, size_t count)
 	uint64 *nearly_empty = blf_alloc(blf_current_arena(), count * sizeof(uint64));
 	size_t nnearly_empty = 0;
 
-	sort_by_hash(changes, count);
+	blf_sort_by_hash(changes, count);
 	for (size_t start = 0; start < count;)
 	{
 		BlfListEntry entries[BLF_LIST_MAX_ENTRIES];
@@ -315,7 +307,7 @@ walk_on(BlfNamed *named, Walk *walk)
 
 	length = read_entries(named, row, walk->keys);
 	if (blf_named_expires(named))
-		sort_by_hash(walk->keys, length);
+		blf_sort_by_hash(walk->keys, length);
 	walk->count = 0;
 	for (size_t i = 0; i < length; i++)
 	{

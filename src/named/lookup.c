@@ -81,9 +81,7 @@ count_pending_keys(BlfNamed *named)
 	BlfChange *changes = blf_list_pending(named->pending, named->command, named->period, &count);
 	double keys = 0;
 
-	for (size_t i = 0; i < count; i++)
-		changes[i].place = changes[i].hash;
-	blf_sort_changes(changes, count);
+	blf_sort_by_hash(changes, count);
 	blf_named_note_key_count(named, count);
 	for (size_t i = 0; i < count; i++)
 	{

@@ -278,6 +278,14 @@ blf_sort_changes(BlfChange *changes, size_t count)
 	sort_changes(changes, count);
 }
 
+void
+blf_sort_by_hash(BlfChange *changes, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		changes[i].place = changes[i].hash;
+	sort_changes(changes, count);
+}
+
 static void
 undo_sheet(Era *era, Sheet *sheet, uint32 mark)
 {

@@ -50,6 +50,9 @@ extern BlfChange *blf_list_pending(const BlfPending *pending, CommandId command,
 /* By place, and within a place in no relation to the order of hashes. */
 extern void blf_sort_changes(BlfChange *changes, size_t count);
 
+/* By hash, and then by period.  It overwrites their places. */
+extern void blf_sort_by_hash(BlfChange *changes, size_t count);
+
 /* These follow the end of a subtransaction that failed, and of the transaction. */
 extern void blf_undo_pending(SubTransactionId subtransaction);
 extern void blf_forget_pending(void);

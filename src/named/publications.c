@@ -17,6 +17,7 @@
 #include "utils/memutils.h"
 
 #include "named/replicas.h"
+#include "relation/relation.h"
 
 /*
  * Each filter in the listed publications, and whether they have all its keys between them.
@@ -126,8 +127,7 @@ list_published(const char *publication, bool is_whole)
 	List *tables = NIL;
 	bool isnull;
 
-	set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
-					  GUC_ACTION_SAVE, true, 0, false);
+	blf_restrict_search_path();
 	SPI_connect();
 	if (SPI_execute(query, false, 0) != SPI_OK_SELECT)
 		elog(ERROR, "could not run \"%s\"", query);

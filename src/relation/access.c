@@ -6,6 +6,7 @@
 
 #include "access/xlog.h"
 #include "miscadmin.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/rls.h"
@@ -49,4 +50,11 @@ blf_require_storage(Relation relation)
 					   get_rel_name(relation->rd_index ? relation->rd_index->indrelid
 													   : RelationGetRelid(relation))),
 				errhint("Ask the primary server, or make the table logged."));
+}
+
+void
+blf_restrict_search_path(void)
+{
+	set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
+					  GUC_ACTION_SAVE, true, 0, false);
 }

@@ -32,6 +32,9 @@ extern void blf_require_storage(Relation relation);
 /* Refuses that, and row security. */
 extern void blf_require_whole_table(Relation table);
 
+/* Leaves only the catalog in the search_path, until the caller's GUC nesting level ends. */
+extern void blf_restrict_search_path(void);
+
 /* elsewhere.c: Tables whose rows another extension keeps outside their heap. */
 
 /* Raises an error for such a table, since a filter in it or on it would miss those rows. */

@@ -11,6 +11,7 @@
 
 #include "miscadmin.h"
 
+#include "base/host.h"
 #include "core/hash.h"
 #include "index/filter/am.h"
 #include "index/page.h"
@@ -65,20 +66,10 @@ digest_with(uint64 digest, uint64 hash)
 	return blf_hash_bytes(&hash, sizeof(hash), digest);
 }
 
-static uint64
-random_id(void)
-{
-	uint64 id;
-
-	if (!pg_strong_random(&id, sizeof(id)))
-		ereport(ERROR, errcode(ERRCODE_INTERNAL_ERROR), errmsg("could not generate a random id"));
-	return id;
-}
-
 void
 blf_ring_create(Relation index, ForkNumber fork, int recent_keys)
 {
-	Contents head = {.ring = {.mark.id = random_id(), .recent_keys = recent_keys}};
+	Contents head = {.ring = {.mark.id = blf_random(), .recent_keys = recent_keys}};
 
 	Assert(recent_keys > 0 && recent_keys <= BLF_MAX_RECENT_KEYS);
 	for (BlockNumber i = 0; i < blf_ring_pages(recent_keys); i++)
@@ -139,7 +130,7 @@ blf_ring_append(Relation index, uint64 hash)
 void
 blf_ring_draw_id(Relation index)
 {
-	uint64 id = random_id();
+	uint64 id = blf_random();
 	Buffer buffer = lock_head(index, BUFFER_LOCK_EXCLUSIVE);
 	const Ring *head = ring_in(buffer);
 

@@ -2,7 +2,7 @@
 # The core must give the same bytes on every CPU, so run its tests on emulated ones.
 
 # test_pinned.c holds the bytes. The others have loops that differ by CPU or byte order.
-cross_topics='pinned cells formats'
+cross_topics='pinned cells batch formats'
 
 # Debian's name for an architecture, then that of gcc and qemu. s390x is big-endian.
 cross_architectures=(amd64:x86_64 arm64:aarch64 s390x:s390x)
@@ -35,7 +35,7 @@ check_x86() {
 	local log=$work/cross-$1.log used=no
 
 	check_on x86_64 -cpu "$1" | tee "$log" || return
-	! grep -q '^ok .* avx2 loops' "$log" || used=yes
+	! grep -q '^ok .* avx2 batches' "$log" || used=yes
 	verdict "AVX2 in use: $2" test "$used" = "$2"
 }
 

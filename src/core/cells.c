@@ -9,6 +9,7 @@
  */
 #include "core/block.h"
 #include "core/cells.h"
+#include "core/cpu.h"
 #include "core/host.h"
 
 /* A long loop can be cancelled between pieces of this size. */
@@ -191,26 +192,22 @@ run_portable(const Job *job, size_t start, size_t words)
 	return BLF_FOR_CELL_BITS(job->bits, run_piece, job, start, words);
 }
 
-static uint64_t (*run_chosen)(const Job *job, size_t start, size_t words);
-
-#ifdef __x86_64__
-static __attribute__((target("avx2,popcnt"))) uint64_t
-run_avx2(const Job *job, size_t start, size_t words)
+#ifdef BLF_VECTOR_CODE
+static BLF_VECTOR_CODE uint64_t
+run_with_vectors(const Job *job, size_t start, size_t words)
 {
 	return BLF_FOR_CELL_BITS(job->bits, run_piece, job, start, words);
 }
 #endif
 
-bool
-blf_cells_allow_avx2(bool allow)
+static uint64_t
+run_chosen(const Job *job, size_t start, size_t words)
 {
-	run_chosen = run_portable;
-#ifdef __x86_64__
-	/* This also checks that the operating system saves the wide registers. */
-	if (allow && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt"))
-		run_chosen = run_avx2;
+#ifdef BLF_VECTOR_CODE
+	if (blf_uses_vectors())
+		return run_with_vectors(job, start, words);
 #endif
-	return allow && run_chosen != run_portable;
+	return run_portable(job, start, words);
 }
 
 static uint64_t
@@ -219,8 +216,6 @@ run(Job job, size_t bytes)
 	uint64_t total = 0;
 
 	assert(bytes % 8 == 0);
-	if (run_chosen == NULL)
-		blf_cells_allow_avx2(true);
 	for (size_t start = 0; start < bytes; start += PIECE_BYTES)
 	{
 		if (start > 0)

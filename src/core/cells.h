@@ -33,7 +33,4 @@ extern void blf_cells_subtract(uint8_t *into, const uint8_t *from, size_t bytes,
  */
 extern void blf_cells_to_bits(uint8_t *into, const uint8_t *counters, size_t bytes, int bits);
 
-/* Lets tests compare the two paths on one machine.  Returns whether AVX2 is now in use. */
-extern bool blf_cells_allow_avx2(bool allow);
-
 #endif

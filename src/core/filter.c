@@ -2,6 +2,7 @@
  * filter.c
  *	  Adding, removing and looking up keys, by their hashes, in a native filter.
  */
+#include "core/batch.h"
 #include "core/filter.h"
 
 static inline uint64_t
@@ -99,50 +100,20 @@ look_ahead(const BlfFilter *filter, const uint64_t *hashes, size_t index, size_t
 	blf_poll_sometimes(index);
 }
 
-/* Adds the keys to a table of the default geometry, or else looks them up. */
-BLF_SPECIALIZED void
-visit_default_table(int cell_bits, BlfLayer *layer, const uint64_t *hashes, size_t count,
-					bool adding, bool *found)
-{
-	BlfGeometry geometry = blf_default_geometry(layer->geometry.blocks, cell_bits);
-	uint8_t *cells = layer->cells;
-
-	for (size_t i = 0; i < count; i++)
-	{
-		uint64_t upcoming = hashes[blf_min(i + BLF_PREFETCH_DISTANCE, count - 1)];
-		uint8_t *block = cells + blf_block_offset(&geometry, hashes[i]);
-
-		blf_block_prefetch(&geometry, cells + blf_block_offset(&geometry, upcoming), upcoming);
-		if (adding)
-			layer->used += blf_block_add(&geometry, block, hashes[i], 1);
-		else
-			found[i] = blf_block_count(&geometry, block, hashes[i]);
-		blf_poll_sometimes(i);
-	}
-}
-
-/* Starts on a batch, and returns whether an unrolled loop could do all of it. */
-BLF_SPECIALIZED bool
-try_unrolled(const BlfFilter *filter, const uint64_t *hashes, size_t count, bool adding,
-			 bool *found)
+static void
+prefetch_first(const BlfFilter *filter, const uint64_t *hashes, size_t count)
 {
 	for (size_t i = 0; i < blf_min(count, BLF_PREFETCH_DISTANCE); i++)
 		blf_prefetch(filter, hashes[i]);
-	if (blf_has_default_table(filter, 1))
-		visit_default_table(1, filter->layers, hashes, count, adding, found);
-	else if (blf_has_default_table(filter, BLF_DEFAULT_COUNTER_BITS))
-		visit_default_table(BLF_DEFAULT_COUNTER_BITS, filter->layers, hashes, count, adding, found);
-	else
-		return false;
-	return true;
 }
 
 void
 blf_add_many(BlfFilter *filter, const uint64_t *hashes, size_t count)
 {
 	assert(filter->state == BLF_WHOLE);
-	if (try_unrolled(filter, hashes, count, true, NULL))
+	if (blf_try_add_batch(filter, hashes, count))
 		return;
+	prefetch_first(filter, hashes, count);
 	for (size_t i = 0; i < count; i++)
 	{
 		look_ahead(filter, hashes, i, count);
@@ -190,8 +161,9 @@ void
 blf_contains_many(const BlfFilter *filter, const uint64_t *hashes, size_t count, bool *found)
 {
 	assert(blf_is_readable(filter));
-	if (try_unrolled(filter, hashes, count, false, found))
+	if (blf_try_probe_batch(filter, hashes, count, found))
 		return;
+	prefetch_first(filter, hashes, count);
 	for (size_t i = 0; i < count; i++)
 	{
 		look_ahead(filter, hashes, i, count);

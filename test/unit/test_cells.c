@@ -4,6 +4,7 @@
  */
 #include "core/bytes.h"
 #include "core/cells.h"
+#include "core/cpu.h"
 #include "support/harness.h"
 
 static const int widths[] = {1, 4, 8, 16};
@@ -127,14 +128,14 @@ check_all_lengths(void)
 static void
 portable_loops_match_the_reference(void)
 {
-	CHECK(!blf_cells_allow_avx2(false));
+	CHECK(!blf_allow_vectors(false));
 	check_all_lengths();
 }
 
 static void
 avx2_loops_match_the_reference(void)
 {
-	CHECK(blf_cells_allow_avx2(true));
+	CHECK(blf_allow_vectors(true));
 	check_all_lengths();
 }
 
@@ -153,7 +154,7 @@ run_tests(void)
 {
 	RUN(scaling_is_the_high_half_of_the_product);
 	RUN(portable_loops_match_the_reference);
-	if (blf_cells_allow_avx2(true))
+	if (blf_allow_vectors(true))
 		RUN(avx2_loops_match_the_reference);
 	else
 		note("this CPU has no AVX2");

@@ -26,6 +26,12 @@
 /* Enough to fill a table to 97%. */
 #define MAX_SEARCH_STEPS 2048
 
+/* Nearly all filters have the default error rate, and so fingerprints of this width. */
+#define DEFAULT_FINGERPRINT_BITS 10
+
+/* How many keys a batch looks ahead, which is a power of two. */
+#define LOOKAHEAD 16
+
 typedef struct Place
 {
 	uint64_t fingerprint;
@@ -139,10 +145,14 @@ set_slot(BlfLayer *layer, uint64_t bucket, int slot, uint64_t fingerprint)
 	blf_store64(word, (blf_load64(word) & ~mask) | fingerprint << (position % 8));
 }
 
-static inline void
+/* One load in nine reaches into a second cache line. */
+BLF_SPECIALIZED void
 prefetch_bucket(const BlfLayer *layer, uint64_t bucket)
 {
-	__builtin_prefetch(layer->cells + slot_position(&layer->geometry, bucket, 0) / 8);
+	const uint8_t *start = layer->cells + slot_position(&layer->geometry, bucket, 0) / 8;
+
+	__builtin_prefetch(start);
+	__builtin_prefetch(start + sizeof(uint64_t) - 1);
 }
 
 /* A bucket starts on a half byte, so up to 60 bits come in one load. */
@@ -218,7 +228,7 @@ table_holds(const BlfFilter *filter, const Place *place)
  * Moves each fingerprint on the path one step along, and puts the new one at
  * its start.  The path is a shortest one, so it passes no bucket twice.
  */
-static void
+BLF_SPECIALIZED void
 shift_along_path(BlfLayer *layer, const SearchStep *steps, int last, int free_slot,
 				 uint64_t fingerprint)
 {
@@ -231,15 +241,21 @@ shift_along_path(BlfLayer *layer, const SearchStep *steps, int last, int free_sl
 		free_slot = step->slot;
 	}
 	set_slot(layer, step->bucket, free_slot, fingerprint);
-	layer->used++;
 }
 
-/* For a place with both buckets full.  If it finds no room, it fails and changes nothing. */
-static void
-insert_by_evicting(BlfFilter *filter, const Place *place)
+/* A copy of the filter's layer, which stores to its cells can't change, with a constant width. */
+BLF_SPECIALIZED BlfLayer
+table_of_width(const BlfFilter *filter, int bits)
 {
-	BlfLayer *layer = filter->layers;
-	SearchStep steps[MAX_SEARCH_STEPS];
+	return (BlfLayer){.geometry = {.blocks = filter->layers->geometry.blocks, .cell_bits = bits},
+					  .cells = filter->layers->cells};
+}
+
+/* Returns whether it found room.  If not, it changes nothing. */
+BLF_SPECIALIZED bool
+search_for_room(BlfLayer table, const Place *place)
+{
+	SearchStep steps[MAX_SEARCH_STEPS + 2 * SLOTS];
 	int nsteps = 0;
 	int expanded = 0;
 
@@ -254,49 +270,98 @@ insert_by_evicting(BlfFilter *filter, const Place *place)
 		{
 			uint64_t bucket = steps[expanded].bucket;
 
-			for (int slot = 0; slot < SLOTS && nsteps < MAX_SEARCH_STEPS; slot++)
+#pragma GCC unroll 4
+			for (int slot = 0; slot < SLOTS; slot++)
 			{
 				uint64_t next =
-					other_bucket(&layer->geometry, bucket, get_slot(layer, bucket, slot));
+					other_bucket(&table.geometry, bucket, get_slot(&table, bucket, slot));
 
-				prefetch_bucket(layer, next);
+				prefetch_bucket(&table, next);
 				steps[nsteps++] = (SearchStep){next, expanded, slot};
 			}
 		}
-		free_slot = find_slot(layer, steps[i].bucket, EMPTY_SLOT);
+		free_slot = find_slot(&table, steps[i].bucket, EMPTY_SLOT);
 		if (free_slot >= 0)
 		{
-			shift_along_path(layer, steps, i, free_slot, place->fingerprint);
-			return;
+			shift_along_path(&table, steps, i, free_slot, place->fingerprint);
+			return true;
 		}
 	}
-	blf_fail(BLF_FULL, "Its capacity is %.0f, and it has no room after about %.0f distinct keys.",
-			 (double) filter->shape.capacity, (double) layer->used);
+	return false;
 }
 
-BLF_SPECIALIZED void
-insert(BlfFilter *filter, const Place *place)
+/* For a place with both buckets full. */
+static __attribute__((noinline)) void
+insert_by_evicting(BlfFilter *filter, const Place *place)
+{
+	int bits = filter->layers->geometry.cell_bits;
+
+	if (!(bits == DEFAULT_FINGERPRINT_BITS
+			  ? search_for_room(table_of_width(filter, DEFAULT_FINGERPRINT_BITS), place)
+			  : search_for_room(table_of_width(filter, bits), place)))
+		blf_fail(BLF_FULL,
+				 "Its capacity is %.0f, and it has no room after about %.0f distinct keys.",
+				 (double) filter->shape.capacity, (double) filter->layers->used);
+}
+
+/* Both return whether the item was new.  This one loads each bucket once, and seldom branches. */
+BLF_SPECIALIZED bool
+insert_narrow(BlfFilter *filter, const BlfLayer *table, const Place *place)
+{
+	uint64_t bits = table->geometry.cell_bits;
+	uint64_t first = slot_position(&table->geometry, place->buckets[0], 0);
+	uint64_t second = slot_position(&table->geometry, place->buckets[1], 0);
+	uint64_t in_first = read_bits(table->cells, first);
+	uint64_t in_second = read_bits(table->cells, second);
+	uint64_t free_in_first = match_slots(in_first, bits, EMPTY_SLOT);
+	uint64_t take_second = -(uint64_t) (free_in_first == 0);
+	uint64_t free = free_in_first | (match_slots(in_second, bits, EMPTY_SLOT) & take_second);
+	uint64_t start = first ^ ((first ^ second) & take_second);
+	uint8_t *word = table->cells + start / 8;
+
+	if (match_slots(in_first, bits, place->fingerprint) |
+		match_slots(in_second, bits, place->fingerprint))
+		return false;
+	if (free == 0)
+		insert_by_evicting(filter, place);
+	else
+		blf_store64(word, blf_load64(word) | place->fingerprint
+												 << (start % 8 + __builtin_ctzll(free) + 1 - bits));
+	return true;
+}
+
+static bool
+insert_wide(BlfFilter *filter, const Place *place)
 {
 	BlfLayer *layer = filter->layers;
 	int first = find_slot(layer, place->buckets[0], EMPTY_SLOT);
 	int second = find_slot(layer, place->buckets[1], EMPTY_SLOT);
 
+	if (table_holds(filter, place))
+		return false;
 	if (first < 0 && second < 0)
-	{
 		insert_by_evicting(filter, place);
-		return;
-	}
-	set_slot(layer, place->buckets[first < 0], first < 0 ? second : first, place->fingerprint);
-	layer->used++;
+	else
+		set_slot(layer, place->buckets[first < 0], first < 0 ? second : first, place->fingerprint);
+	return true;
+}
+
+/* Returns false if the table holds the item already.  "table" is the filter's layer or a copy. */
+BLF_SPECIALIZED bool
+insert(BlfFilter *filter, const BlfLayer *table, const Place *place)
+{
+	bool is_new = fits_one_load(table->geometry.cell_bits) ? insert_narrow(filter, table, place)
+														   : insert_wide(filter, place);
+
+	filter->layers->used += is_new;
+	return is_new;
 }
 
 BLF_SPECIALIZED void
-add_at(BlfFilter *filter, const Place *place)
+add_at(BlfFilter *filter, const BlfLayer *table, const Place *place)
 {
-	if (table_holds(filter, place))
-		blf_tally_add(&filter->tally, item_of_place(&filter->layers->geometry, place));
-	else
-		insert(filter, place);
+	if (!insert(filter, table, place))
+		blf_tally_add(&filter->tally, item_of_place(&table->geometry, place));
 }
 
 static void
@@ -304,7 +369,41 @@ add_key(BlfFilter *filter, uint64_t hash)
 {
 	Place place = place_of_hash(&filter->layers->geometry, hash);
 
-	add_at(filter, &place);
+	add_at(filter, filter->layers, &place);
+}
+
+/* Works out each key's place once, some keys ahead, and starts to load its buckets then. */
+BLF_SPECIALIZED void
+add_batch(BlfFilter *filter, BlfLayer table, const uint64_t *hashes, size_t count)
+{
+	Place upcoming[LOOKAHEAD];
+
+	for (size_t i = 0; i < count + LOOKAHEAD; i++)
+	{
+		Place *place = &upcoming[i % LOOKAHEAD];
+
+		if (i >= LOOKAHEAD)
+			add_at(filter, &table, place);
+		if (i < count)
+		{
+			*place = place_of_hash(&table.geometry, hashes[i]);
+			prefetch_bucket(&table, place->buckets[0]);
+			prefetch_bucket(&table, place->buckets[1]);
+		}
+		blf_poll_sometimes(i);
+	}
+}
+
+void
+blf_cuckoo_add_many(BlfFilter *filter, const uint64_t *hashes, size_t count)
+{
+	int bits = filter->layers->geometry.cell_bits;
+
+	assert(blf_is_dense(filter) && filter->methods == &blf_cuckoo_methods);
+	if (bits == DEFAULT_FINGERPRINT_BITS)
+		add_batch(filter, table_of_width(filter, DEFAULT_FINGERPRINT_BITS), hashes, count);
+	else
+		add_batch(filter, table_of_width(filter, bits), hashes, count);
 }
 
 static void
@@ -318,12 +417,8 @@ add_items(BlfFilter *filter, const BlfTally *items)
 		uint32_t count = blf_tally_count(items, i);
 		Place place = place_of_item(&filter->layers->geometry, item);
 
-		if (!table_holds(filter, &place))
-		{
-			insert(filter, &place);
-			if (count < UINT32_MAX)
-				count--;
-		}
+		if (insert(filter, filter->layers, &place) && count < UINT32_MAX)
+			count--;
 		if (count > 0)
 			blf_tally_append(&repeats, item, count);
 		blf_poll_sometimes(i);
@@ -441,16 +536,20 @@ walk_table(const BlfLayer *layer, BlfTally *items)
 static void
 add_hashes(BlfFilter *filter, const BlfTally *hashes)
 {
+	uint64_t batch[1024];
+	size_t length = 0;
+
 	/* Two adds put an item in the tally in either form, where the rest are quick to count. */
 	for (size_t i = 0; i < hashes->length; i++)
 	{
-		uint64_t upcoming = blf_min(i + BLF_PREFETCH_DISTANCE, hashes->length - 1);
-
-		blf_prefetch(filter, blf_tally_value(hashes, upcoming));
-		blf_add(filter, blf_tally_value(hashes, i));
-		if (blf_tally_count(hashes, i) > 1)
-			blf_add(filter, blf_tally_value(hashes, i));
-		blf_poll_sometimes(i);
+		batch[length] = batch[length + 1] = blf_tally_value(hashes, i);
+		length += blf_min(blf_tally_count(hashes, i), 2);
+		if (length + 2 > sizeof(batch) / sizeof(batch[0]) || i + 1 == hashes->length)
+		{
+			blf_add_many(filter, batch, length);
+			length = 0;
+			blf_poll();
+		}
 	}
 	blf_settle(filter);
 	for (size_t i = 0; i < hashes->length; i++)
@@ -481,7 +580,7 @@ add_layer(BlfFilter *into, BlfLayer *ours, const BlfLayer *layer)
 			prefetch_bucket(ours,
 							other_bucket(geometry, upcoming, get_slot(layer, upcoming, slot)));
 			if (place.fingerprint != EMPTY_SLOT)
-				add_at(into, &place);
+				add_at(into, ours, &place);
 		}
 		blf_poll_sometimes(bucket);
 	}

@@ -111,6 +111,11 @@ void
 blf_add_many(BlfFilter *filter, const uint64_t *hashes, size_t count)
 {
 	assert(filter->state == BLF_WHOLE);
+	if (filter->shape.kind == BLF_CUCKOO && blf_is_dense(filter))
+	{
+		blf_cuckoo_add_many(filter, hashes, count);
+		return;
+	}
 	if (blf_try_add_batch(filter, hashes, count))
 		return;
 	prefetch_first(filter, hashes, count);

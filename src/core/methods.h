@@ -73,4 +73,7 @@ typedef struct BlfForeignMethods
 extern const BlfMethods blf_cuckoo_methods;
 extern const BlfMethods blf_foreign_methods;
 
+/* What blf_add_many() does for a dense cuckoo filter. */
+extern void blf_cuckoo_add_many(BlfFilter *filter, const uint64_t *hashes, size_t count);
+
 #endif

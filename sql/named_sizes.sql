@@ -97,7 +97,7 @@ SELECT layers, estimated_keys FROM bloom_info('b');
 \set VERBOSITY terse
 SELECT bloom_merge('c', cbf_empty(2000));
 SELECT bloom_merge('c', cbf_empty(1000, seed => 1));
-SELECT bloom_merge('c', cbf_empty(1000, counter_bits => 8));
+SELECT bloom_merge('c', cbf_empty(1001, counter_bits => 8));
 SELECT bloom_merge('c', cbf_add(cbf_empty(1000), true));
 SELECT bloom_merge('c', bf_empty(1000));
 SELECT bloom_merge('by_0', cbf_empty(1000));

@@ -6,6 +6,7 @@
 
 #include "core/algebra.h"
 #include "core/cells.h"
+#include "core/counters.h"
 #include "core/estimate.h"
 #include "core/kinds.h"
 #include "core/sizing.h"
@@ -18,6 +19,24 @@ static bool
 is_blank(const BlfFilter *filter)
 {
 	return !blf_is_sized(filter) && blf_is_empty(filter);
+}
+
+static bool
+widths_differ(const BlfFilter *a, const BlfFilter *b)
+{
+	return blf_is_sized(a) && blf_is_sized(b) && a->shape.counter_bits != b->shape.counter_bits;
+}
+
+/* For counting filters, which have one layer. */
+static bool
+match_but_for_width(const BlfFilter *a, const BlfFilter *b)
+{
+	BlfShape shape = a->shape;
+	BlfGeometry geometry = a->layers->geometry;
+
+	shape.counter_bits = geometry.cell_bits = b->shape.counter_bits;
+	return blf_shapes_equal(&shape, &b->shape) &&
+		   blf_geometries_equal(&geometry, &b->layers->geometry);
 }
 
 BlfMismatch
@@ -34,6 +53,8 @@ blf_compare_shapes(const BlfFilter *a, const BlfFilter *b)
 		return BLF_KEY_TYPES_DIFFER;
 	if (!blf_is_sized(a) || !blf_is_sized(b))
 		return a->shape.seed == b->shape.seed ? BLF_MATCHING : BLF_SHAPES_DIFFER;
+	if (widths_differ(a, b))
+		return match_but_for_width(a, b) ? BLF_MATCHING : BLF_SHAPES_DIFFER;
 	if (!blf_shapes_equal(&a->shape, &b->shape))
 		return BLF_SHAPES_DIFFER;
 
@@ -108,7 +129,7 @@ void
 blf_add_keys_of(BlfFilter *into, const BlfFilter *from)
 {
 	assert(blf_is_whole(into) && blf_is_whole(from));
-	assert(blf_is_sized(into) || !blf_is_sized(from));
+	assert((blf_is_sized(into) || !blf_is_sized(from)) && !widths_differ(into, from));
 	if (is_blank(from))
 		return;
 	if (blf_is_sized(into) && !blf_is_sized(from))
@@ -132,12 +153,26 @@ recast(BlfFilter *result, const BlfFilter *pattern, const BlfFilter *from, BlfAr
 	blf_add_keys_of(result, from);
 }
 
-/* Gives "into" the shape and key type that the result of combining the two will have. */
 static void
-conform(BlfFilter *into, const BlfFilter *from)
+widen(BlfFilter *filter, int bits)
+{
+	BlfFilter wider;
+
+	blf_copy_with_width(&wider, filter, bits, filter->arena);
+	blf_destroy(filter);
+	*filter = wider;
+}
+
+/*
+ * Gives "into" the shape and key type that the result of combining the two will have.
+ * Returns "from" or, if that had to be widened, "spare", which the caller destroys either way.
+ */
+static const BlfFilter *
+conform(BlfFilter *into, const BlfFilter *from, BlfFilter *spare)
 {
 	BlfKeyType key_type = into->key_type;
 
+	*spare = (BlfFilter){.state = BLF_VOID};
 	assert(blf_is_whole(into) && blf_is_whole(from));
 	if (!blf_key_types_agree(&key_type, &from->key_type))
 	{
@@ -158,13 +193,27 @@ conform(BlfFilter *into, const BlfFilter *from)
 	}
 	if (!blf_is_foreign(into))
 		into->key_type = key_type;
+
+	if (!widths_differ(into, from))
+		return from;
+	if (into->shape.counter_bits < from->shape.counter_bits)
+	{
+		widen(into, from->shape.counter_bits);
+		return from;
+	}
+	blf_copy_with_width(spare, from, into->shape.counter_bits, into->arena);
+	return spare;
 }
 
 void
 blf_union(BlfFilter *into, const BlfFilter *from)
 {
-	conform(into, from);
+	BlfFilter spare;
+
+	from = conform(into, from, &spare);
 	blf_add_keys_of(into, from);
+	if (from == &spare)
+		blf_destroy(&spare);
 }
 
 /* A sparse filter's tally has a limit, and its length decides when the filter turns dense. */
@@ -250,11 +299,11 @@ require_one_layer(const BlfFilter *filter)
 static const BlfFilter *
 align_forms(BlfFilter *into, const BlfFilter *from, BlfFilter *spare)
 {
-	*spare = (BlfFilter){.state = BLF_VOID};
-	conform(into, from);
+	from = conform(into, from, spare);
 	if (!blf_is_dense(from))
 	{
-		recast(spare, into, from, into->arena);
+		if (from != spare)
+			recast(spare, into, from, into->arena);
 		if (blf_is_dense(into))
 			blf_make_dense(spare);
 		from = spare;

@@ -21,14 +21,14 @@ typedef enum BlfMismatch
 /* Can the two be combined?  Needs only their heads. */
 extern BlfMismatch blf_compare_shapes(const BlfFilter *a, const BlfFilter *b);
 
-/* These need matching filters.  An unsized one takes the shape of the other. */
+/* These need matching filters.  One that is unsized, or narrower, takes the shape of the other. */
 extern void blf_union(BlfFilter *into, const BlfFilter *from);
 extern void blf_intersect(BlfFilter *into, const BlfFilter *from);
 extern void blf_subtract(BlfFilter *into, const BlfFilter *from);
 
 /*
  * A union that leaves the shape and key type of "into" alone.  "from" must match
- * it, or be unsized and have keys that were hashed with its seed.
+ * it, in width too, or be unsized and have keys that were hashed with its seed.
  */
 extern void blf_add_keys_of(BlfFilter *into, const BlfFilter *from);
 

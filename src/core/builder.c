@@ -5,11 +5,18 @@
 #include "core/algebra.h"
 #include "core/bloom.h"
 #include "core/builder.h"
+#include "core/counters.h"
 #include "core/kinds.h"
 #include "core/sizing.h"
 
 /* A table that is worth fewer keys than this is about as small as a sparse filter gets to be. */
 #define MIN_DEFERRAL_LIMIT ((size_t) 2 * BLF_MAX_SPARSE_ENTRIES)
+
+/* So many keys have a stretch of the table that stays in a core's own cache. */
+#define STRETCH_KEYS ((size_t) 16 * 1024)
+
+/* The server rounds an allocation up to a power of two, and each group has a builder. */
+_Static_assert(sizeof(BlfBuilder) <= 256, "a builder has outgrown its allocation");
 
 bool
 blf_depends_on_order(const BlfFilter *filter)
@@ -23,7 +30,7 @@ blf_depends_on_order(const BlfFilter *filter)
  * With its buffers, a tally takes up to twice the size of its entries.  Within half
  * its capacity no filter grows or is full, so there the order of adds doesn't matter.
  */
-static size_t
+static uint32_t
 deferral_limit(const BlfFilter *filter)
 {
 	if (!blf_is_sized(filter) || blf_is_foreign(filter))
@@ -50,7 +57,10 @@ blf_builder_init(BlfBuilder *builder, const BlfFilter *pattern, BlfBuildMode mod
 		BlfShape unsized = blf_default_shape(pattern->shape.kind);
 
 		builder->gathered = blf_alloc(arena, sizeof(BlfFilter));
-		blf_create(builder->gathered, &unsized, arena);
+		if (blf_is_sized(pattern))
+			blf_create(builder->gathered, &unsized, arena);
+		else
+			blf_create_like(builder->gathered, pattern, arena);
 	}
 }
 
@@ -116,8 +126,8 @@ blf_builder_remove(BlfBuilder *builder, uint64_t hash)
 	return blf_can_undo_add(builder->gathered, hash) && blf_remove(builder->gathered, hash);
 }
 
-void
-blf_builder_settle(BlfBuilder *builder)
+static void
+settle_filter(BlfBuilder *builder)
 {
 	if (builder->queue)
 		blf_queue_finish(builder->queue, &builder->filter);
@@ -126,6 +136,12 @@ blf_builder_settle(BlfBuilder *builder)
 		builder->filter.methods->foreign->finish_bits(builder->bits, &builder->filter);
 	builder->bits = NULL;
 	blf_settle(&builder->filter);
+}
+
+void
+blf_builder_settle(BlfBuilder *builder)
+{
+	settle_filter(builder);
 	if (builder->gathered)
 	{
 		builder->gathered->key_type = builder->filter.key_type;
@@ -154,14 +170,65 @@ blf_builder_merge(BlfBuilder *into, const BlfBuilder *from)
 													 into->filter.arena);
 }
 
+static void
+create_self_sized(BlfFilter *result, const BlfBuilder *builder, uint64_t keys, BlfArena *arena)
+{
+	const BlfTally *hashes = &builder->gathered->tally;
+	BlfShape shape = builder->filter.shape;
+
+	shape.capacity = blf_capacity_for(shape.kind, keys);
+	shape.error_rate = builder->error_rate;
+	blf_create(result, &shape, arena);
+	if (shape.kind == BLF_COUNTING)
+		shape.counter_bits = blf_choose_counter_bits(&result->layers->geometry, hashes, keys);
+	if (shape.counter_bits != result->shape.counter_bits)
+	{
+		blf_destroy(result);
+		blf_create(result, &shape, arena);
+	}
+	result->key_type = builder->filter.key_type;
+}
+
+/*
+ * Fills an empty Bloom filter that does not grow.  Blocks follow hash order, so it can
+ * zero and fill one stretch at a time.  It starts at the end, where the tally can give
+ * back as much memory as the table takes.
+ */
+static void
+fill_by_stretches(BlfFilter *filter, BlfTally *hashes, uint64_t keys, bool consume)
+{
+	BlfTally copy = *hashes;
+	BlfTally *rest = consume ? hashes : &copy;
+	BlfLayer *layer = filter->layers;
+	uint64_t stretches = 1 + keys / STRETCH_KEYS;
+	uint64_t zeroed = blf_layer_bytes(filter, layer);
+
+	blf_reserve_first_table(filter);
+	for (uint64_t i = stretches; i-- > 0;)
+	{
+		uint64_t lowest = UINT64_MAX / stretches * i;
+		uint64_t offset = blf_block_offset(&layer->geometry, lowest);
+		BlfTally top = blf_tally_take_top(rest, lowest);
+
+		memset(layer->cells + offset, 0, zeroed - offset);
+		zeroed = offset;
+		filter->methods->add_items(filter, &top);
+		blf_add_many(filter, top.pending, top.pending_length);
+		if (consume)
+			blf_tally_trim(rest);
+		blf_poll();
+	}
+}
+
 BlfFilter *
-blf_builder_result(BlfBuilder *builder, BlfArena *arena)
+blf_builder_result(BlfBuilder *builder, bool is_last, BlfArena *arena)
 {
 	BlfFilter *filter = &builder->filter;
-	size_t keys = builder->gathered ? builder->gathered->tally.length : 0;
+	BlfTally *hashes = builder->gathered ? &builder->gathered->tally : NULL;
+	uint64_t keys = hashes ? blf_tally_settle_top(hashes, BLF_SAMPLED_KEYS) : 0;
 	BlfFilter *result;
 
-	assert(!builder->queue && !builder->bits && blf_is_whole(filter));
+	settle_filter(builder);
 	if (builder->mode == BLF_BUILD_DIRECT ||
 		(builder->mode == BLF_BUILD_REVERSIBLE &&
 		 (!blf_is_dense(filter) || keys > blf_sparse_limit(filter))))
@@ -169,20 +236,21 @@ blf_builder_result(BlfBuilder *builder, BlfArena *arena)
 
 	result = blf_alloc(arena, sizeof(BlfFilter));
 	if (builder->mode == BLF_BUILD_SELF_SIZED && keys > 0)
-	{
-		BlfShape shape = filter->shape;
-
-		shape.capacity = blf_capacity_for(shape.kind, keys);
-		shape.error_rate = builder->error_rate;
-		blf_create(result, &shape, arena);
-		result->key_type = filter->key_type;
-	}
+		create_self_sized(result, builder, keys, arena);
 	else
 		blf_create_like(result, filter, arena);
 
-	if (builder->gathered)
+	if (keys > BLF_MAX_SPARSE_ENTRIES && blf_is_sized(result) &&
+		result->methods == &blf_bloom_methods && !blf_depends_on_order(result))
+		fill_by_stretches(result, hashes, keys, is_last);
+	else if (hashes)
+	{
+		blf_tally_settle(hashes);
 		blf_add_keys_of(result, builder->gathered);
+	}
 	if (builder->digests)
 		result->methods->foreign->add_digests(builder->digests, result);
+	if (is_last && hashes)
+		blf_tally_free(hashes);
 	return result;
 }

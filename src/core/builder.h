@@ -28,7 +28,7 @@ typedef enum BlfBuildMode
 	 */
 	BLF_BUILD_GATHERED,
 
-	/* Keys are gathered, and at the end a filter is sized for their number. */
+	/* Keys are gathered, and at the end a filter is sized for their number and their repeats. */
 	BLF_BUILD_SELF_SIZED,
 
 	/*
@@ -41,13 +41,13 @@ typedef enum BlfBuildMode
 typedef struct BlfBuilder
 {
 	BlfBuildMode mode;
-	double error_rate; /* for sizing */
-	BlfFilter filter;  /* has the key type and the seed in every mode */
+	uint32_t deferral_limit; /* how many keys deferred mode may gather */
+	double error_rate;		 /* for sizing */
+	BlfFilter filter;		 /* has the key type and the seed in every mode */
 
 	/* The gathered keys: a native filter's in an unsized filter, a foreign one's in a list. */
 	BlfFilter *gathered;
 	struct BlfDigestList *digests;
-	size_t deferral_limit; /* how many keys deferred mode may gather */
 
 	/* What waits for a native or a foreign table in direct mode.  NULL when settled. */
 	BlfQueue *queue;
@@ -71,7 +71,10 @@ blf_builder_add(BlfBuilder *builder, uint64_t hash)
 
 	if (!queue)
 	{
-		blf_builder_add_directly(builder, hash);
+		if (builder->mode == BLF_BUILD_SELF_SIZED)
+			blf_tally_add(&builder->gathered->tally, hash);
+		else
+			blf_builder_add_directly(builder, hash);
 		return;
 	}
 	queue->hashes[queue->length++] = hash;
@@ -85,13 +88,16 @@ extern void blf_builder_add_many(BlfBuilder *builder, const uint64_t *hashes, si
  * full. */
 extern bool blf_builder_remove(BlfBuilder *builder, uint64_t hash);
 
-/* Applies what is waiting.  The calls below need a settled builder. */
+/* Applies what is waiting.  Only settled builders can be merged. */
 extern void blf_builder_settle(BlfBuilder *builder);
 
 /* The builders were started in one mode, and have matching filters. */
 extern void blf_builder_merge(BlfBuilder *into, const BlfBuilder *from);
 
-/* The filter so far, in the builder or in the arena.  More keys may follow. */
-extern BlfFilter *blf_builder_result(BlfBuilder *builder, BlfArena *arena);
+/*
+ * The filter so far, in the builder or in the arena.  More keys may follow, unless this
+ * is the last call, which uses up the gathered keys to make room for the result.
+ */
+extern BlfFilter *blf_builder_result(BlfBuilder *builder, bool is_last, BlfArena *arena);
 
 #endif

@@ -132,15 +132,42 @@ move_table(BlfLayer *layer, size_t bytes, uint8_t *out)
 	memcpy(out, layer->cells, bytes);
 }
 
-void
-blf_write_and_destroy(BlfFilter *filter, uint8_t *stored)
+/* Shifts the table within its own memory, which spares the page faults of a copy. */
+static uint8_t *
+write_around_table(BlfFilter *filter, size_t prefix)
 {
-	if (filter->nlayers == 1 && filter->layers->allocation && filter->tally.length == 0)
-		move_table(filter->layers, blf_layer_bytes(filter, filter->layers),
-				   write_head(filter, stored));
+	BlfLayer *layer = filter->layers;
+	size_t bytes = blf_layer_bytes(filter, layer);
+	size_t padding = layer->cells - (uint8_t *) layer->allocation;
+	size_t offset = prefix + head_size(filter, 1);
+	uint8_t *result = blf_realloc(layer->allocation, blf_max(offset, padding) + bytes);
+
+	layer->allocation = NULL;
+	memmove(result + offset, result + padding, bytes);
+	write_head(filter, result + prefix);
+	return result;
+}
+
+uint8_t *
+blf_write_and_destroy(BlfFilter *filter, size_t prefix, BlfArena *arena)
+{
+	bool is_one_table =
+		filter->nlayers == 1 && filter->layers->allocation && filter->tally.length == 0;
+	uint8_t *result;
+
+	if (is_one_table && filter->arena == arena)
+		result = write_around_table(filter, prefix);
 	else
-		blf_write(filter, stored);
+	{
+		result = blf_alloc(arena, prefix + blf_stored_size(filter));
+		if (is_one_table)
+			move_table(filter->layers, blf_layer_bytes(filter, filter->layers),
+					   write_head(filter, result + prefix));
+		else
+			blf_write(filter, result + prefix);
+	}
 	blf_destroy(filter);
+	return result;
 }
 
 static bool

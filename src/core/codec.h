@@ -18,8 +18,11 @@
 /* Takes a whole filter or a model, and needs room for blf_stored_size() bytes. */
 extern void blf_write(const BlfFilter *filter, uint8_t *stored);
 
-/* The same, without holding a large table in memory twice. */
-extern void blf_write_and_destroy(BlfFilter *filter, uint8_t *stored);
+/*
+ * The same, without holding a large table in memory twice.  Returns an allocation from the
+ * arena, in which the stored form follows "prefix" bytes that are left to the caller.
+ */
+extern uint8_t *blf_write_and_destroy(BlfFilter *filter, size_t prefix, BlfArena *arena);
 
 /* How long the head claims to be, from its first BLF_FIXED_HEAD_BYTES. */
 extern size_t blf_head_size(const uint8_t *stored);

@@ -106,23 +106,28 @@ blf_set_first_layer(BlfFilter *filter, const BlfLayer *plan)
 }
 
 static void
-allocate_table(BlfFilter *filter, BlfLayer *layer)
+allocate_cells(BlfFilter *filter, BlfLayer *layer)
 {
-	size_t bytes = blf_layer_bytes(filter, layer);
-	uint8_t *start = blf_alloc(filter->arena, bytes + BLF_CACHE_LINE - 1);
+	uint8_t *start = blf_alloc(filter->arena, blf_layer_bytes(filter, layer) + BLF_CACHE_LINE - 1);
 
 	assert(filter->state == BLF_WHOLE);
 	layer->allocation = start;
 	layer->cells = start + (-(uintptr_t) start % BLF_CACHE_LINE);
-	memset(layer->cells, 0, bytes);
+}
+
+void
+blf_reserve_first_table(BlfFilter *filter)
+{
+	assert(filter->form == BLF_SPARSE);
+	allocate_cells(filter, filter->layers);
+	filter->form = BLF_DENSE;
 }
 
 void
 blf_allocate_first_table(BlfFilter *filter)
 {
-	assert(filter->form == BLF_SPARSE);
-	allocate_table(filter, filter->layers);
-	filter->form = BLF_DENSE;
+	blf_reserve_first_table(filter);
+	memset(filter->layers->cells, 0, blf_layer_bytes(filter, filter->layers));
 }
 
 BlfLayer *
@@ -134,7 +139,8 @@ blf_append_layer(BlfFilter *filter, const BlfLayer *plan)
 		blf_fail(BLF_TOO_LARGE, "A filter may have at most %d layers.", BLF_MAX_LAYERS);
 	blf_check_size(blf_stored_size(filter) + BLF_LAYER_HEAD_BYTES + BLF_FOREIGN_HEAD_BYTES +
 				   blf_layer_bytes(filter, &layer));
-	allocate_table(filter, &layer);
+	allocate_cells(filter, &layer);
+	memset(layer.cells, 0, blf_layer_bytes(filter, &layer));
 	return push_layer(filter, &layer, BLF_DENSE);
 }
 

@@ -181,6 +181,9 @@ extern void blf_set_first_layer(BlfFilter *filter, const BlfLayer *plan);
 /* Makes a sparse filter dense, with a table of zeros.  Its tally stays as it is. */
 extern void blf_allocate_first_table(BlfFilter *filter);
 
+/* The same, but the caller must write every cell.  Until then they take no memory. */
+extern void blf_reserve_first_table(BlfFilter *filter);
+
 /* Appends a layer like the plan, with a table of zeros, to a filter that is not sparse. */
 extern BlfLayer *blf_append_layer(BlfFilter *filter, const BlfLayer *plan);
 

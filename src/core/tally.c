@@ -2,15 +2,34 @@
  * tally.c
  *	  An exact multiset of 64-bit values, kept as a sorted array.
  *
- * The buffer of additions is merged in when it reaches half the array's length.
- * An addition thus takes constant time on average, all access is sequential,
- * and the peak is 22 bytes per distinct value however often values repeat.
+ * Additions wait in a buffer, to be sorted and merged in together.  That is needed
+ * early only to get rid of repeats, so a long buffer waits for as long as it takes
+ * about the memory that its distinct values would.  Values that don't repeat are thus
+ * sorted once, and the peak is about 15 bytes a distinct value however often they do.
+ *
+ * The values are hashes, so those in the top of the range are a sample that tells
+ * how many are distinct.  They are merged as they come, which is cheap, since their
+ * entries are the last.  Other values mislead the sample, at a cost in time or memory.
  */
 #include "core/hash.h"
 #include "core/tally.h"
 
 /* Below this, sorting and merging would run too often to pay. */
 #define MIN_PENDING_LIMIT 256
+
+/* With fewer values than this the sample is too small, and memory matters little. */
+#define MIN_SAMPLED_LENGTH ((size_t) 32 * 1024)
+
+/* One value in so many is in the sample. */
+#define SAMPLE_RATIO 256
+#define LOWEST_SAMPLED (UINT64_MAX - UINT64_MAX / SAMPLE_RATIO)
+
+/* The buffer waits while the tally takes up to this much for each distinct value. */
+#define BYTES_TO_WAIT_FOR 13
+
+/* A longer buffer is merged a part at a time, and gives back the memory of each. */
+#define MIN_PART_LENGTH ((size_t) 64 * 1024)
+#define PARTS 4
 
 /* So few additions are quicker to insert one by one than to merge. */
 #define INSERT_LIMIT 4
@@ -89,19 +108,20 @@ blf_tally_raise(BlfTally *tally, uint64_t value, uint32_t count)
 /*
  * Merges "from", in which values may repeat, and returns the new length.  It works
  * from the high end down, so that it needs no second array.  It chooses by masks,
- * since branches would all be mispredicted.
+ * since branches would all be mispredicted.  "end" is at least the new length.
  */
 BLF_SPECIALIZED size_t
-merge_down(BlfTally into, BlfTally from)
+merge_down(BlfTally into, BlfTally from, size_t end)
 {
-	size_t end = into.length + from.length;
-	size_t out = end;
+	/* The value written last.  It starts unlike the first one, so that that is no repeat. */
+	uint64_t latest = blf_tally_value(&from, from.length - 1) + 1;
+	size_t higher = latest == 0 ? 0 : into.length - blf_tally_seek(&into, latest);
+	size_t out = end - higher;
 	uint64_t total = 0;
 
-	/* The value written last.  It starts unlike the first one, so that that is no repeat. */
-	uint64_t latest = 1 + blf_max(blf_tally_value(&from, from.length - 1),
-								  into.length > 0 ? blf_tally_value(&into, into.length - 1) : 0);
-
+	into.length -= higher;
+	if (higher > 0)
+		move_entries(&into, out, into.length, higher);
 	while (from.length > 0)
 	{
 		uint64_t value = blf_tally_value(&from, from.length - 1);
@@ -158,15 +178,6 @@ merge_few(BlfTally into, const BlfTally *from)
 	return into.length + end - out;
 }
 
-static void
-merge_entries(BlfTally *into, const BlfTally *from)
-{
-	if (from->length == 0)
-		return;
-	reserve(into, into->length + from->length);
-	into->length = merge_down(*into, *from);
-}
-
 BLF_SPECIALIZED BlfTally
 with_max_count(BlfTally tally, uint32_t max_count)
 {
@@ -174,36 +185,127 @@ with_max_count(BlfTally tally, uint32_t max_count)
 	return tally;
 }
 
+/* Calls function(tally, ...), with a constant width if that is a common one. */
+#define FOR_WIDTH(function, tally, ...)                                                            \
+	((tally)->max_count == 1 ? function(with_max_count(*(tally), 1), __VA_ARGS__)                  \
+	 : (tally)->max_count == UINT32_MAX                                                            \
+		 ? function(with_max_count(*(tally), UINT32_MAX), __VA_ARGS__)                             \
+		 : function(*(tally), __VA_ARGS__))
+
+/* Counts the sorted values that have an entry, and returns how many others it has kept. */
+BLF_SPECIALIZED size_t
+count_known(BlfTally tally, uint64_t *values, size_t count)
+{
+	const size_t stride = 4;
+	bool has_few_entries = tally.length < count / FEW_RATIO;
+	size_t index = 0;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++)
+	{
+		uint64_t value = values[i];
+		size_t passed = has_few_entries ? 0 : stride;
+
+		/* Most entries are a few steps on, and a branch for each step would be mispredicted. */
+		for (; passed == stride && index + stride <= tally.length; index += passed)
+		{
+			passed = 0;
+#pragma GCC unroll 4
+			for (size_t step = 0; step < stride; step++)
+				passed += blf_tally_value(&tally, index + step) < value;
+		}
+		while (index < tally.length && blf_tally_value(&tally, index) < value)
+			index++;
+
+		if (index < tally.length && blf_tally_value(&tally, index) == value)
+			set_entry(&tally, index, value, (uint64_t) blf_tally_count(&tally, index) + 1);
+		else
+			values[kept++] = value;
+	}
+	return kept;
+}
+
+static void
+sort_pending_from(BlfTally *tally, size_t start)
+{
+	size_t count = tally->pending_length - start;
+	size_t room = blf_sort_scratch(count);
+	uint64_t *scratch = room > 0 ? blf_alloc(tally->arena, room * sizeof(uint64_t)) : NULL;
+
+	blf_sort(tally->pending + start, scratch, count);
+	if (scratch)
+		blf_free(scratch);
+}
+
+static size_t
+count_distinct(const uint64_t *sorted, size_t count)
+{
+	size_t distinct = count > 0;
+
+	for (size_t i = 1; i < count; i++)
+		distinct += sorted[i] != sorted[i - 1];
+	return distinct;
+}
+
+/* The buffer is sorted from "start" on, and not empty there. */
+static void
+merge_pending_from(BlfTally *tally, size_t start)
+{
+	uint64_t *values = tally->pending + start;
+	size_t count = tally->pending_length - start;
+	BlfTally sorted = {.max_count = 1, .entries = (uint8_t *) values, .length = count};
+	size_t end = tally->length + count_distinct(values, count);
+
+	reserve(tally, end);
+	for (size_t i = 0; i < count; i++)
+		set_entry(&sorted, i, values[i], 1);
+	tally->length = FOR_WIDTH(merge_down, tally, sorted, end);
+	tally->pending_length = start;
+}
+
+static void
+resize_pending(BlfTally *tally, size_t room)
+{
+	tally->pending = tally->pending ? blf_realloc(tally->pending, room * sizeof(uint64_t))
+									: blf_alloc(tally->arena, room * sizeof(uint64_t));
+	tally->pending_room = room;
+}
+
+/* Sorts the buffer, and takes out the values that have an entry. */
+static void
+sift_pending(BlfTally *tally)
+{
+	tally->pending_sampled = 0;
+	sort_pending_from(tally, 0);
+	if (tally->length > 0)
+		tally->pending_length =
+			FOR_WIDTH(count_known, tally, tally->pending, tally->pending_length);
+}
+
+/* Wherever this can fail or be cancelled, each value is either in the buffer or counted. */
 static void
 merge_pending(BlfTally *tally)
 {
-	size_t count = tally->pending_length;
-	BlfTally sorted = {.max_count = 1, .entries = (uint8_t *) tally->pending, .length = count};
+	size_t part;
 
-	/* The room that the merge needs serves the sort first. */
-	reserve(tally, tally->length + count);
-	blf_sort(tally->pending,
-			 (uint64_t *) (tally->entries + blf_round_up(blf_tally_bytes(tally), 8)), count);
-	for (size_t i = 0; i < count; i++)
-		set_entry(&sorted, i, tally->pending[i], 1);
-
-	/* Constant widths take a multiplication out of each step. */
-	if (tally->max_count == 1)
-		tally->length = merge_down(with_max_count(*tally, 1), sorted);
-	else if (tally->max_count == UINT32_MAX)
-		tally->length = merge_down(with_max_count(*tally, UINT32_MAX), sorted);
-	else
-		merge_entries(tally, &sorted);
+	sift_pending(tally);
+	part = blf_max(tally->pending_length / PARTS + 1, MIN_PART_LENGTH);
+	while (tally->pending_length > part)
+	{
+		merge_pending_from(tally, tally->pending_length - part);
+		resize_pending(tally, tally->pending_length);
+		blf_poll();
+	}
+	if (tally->pending_length > 0)
+		merge_pending_from(tally, 0);
 }
 
 static void
 apply_pending(BlfTally *tally)
 {
+	tally->pending_sampled = 0;
 	if (tally->pending_length > INSERT_LIMIT)
-	{
 		merge_pending(tally);
-		tally->pending_length = 0;
-	}
 	for (; tally->pending_length > 0; tally->pending_length--)
 		blf_tally_raise(tally, tally->pending[tally->pending_length - 1], 1);
 }
@@ -225,27 +327,104 @@ drop_zeros(BlfTally *tally)
 void
 blf_tally_settle(BlfTally *tally)
 {
-	apply_pending(tally);
+	if (tally->pending_length > 0)
+		apply_pending(tally);
 	if (tally->has_zeros)
 		drop_zeros(tally);
 }
 
-/* Returns whether it settled. */
+uint64_t
+blf_tally_settle_top(BlfTally *tally, size_t count)
+{
+	size_t start;
+
+	if (tally->pending_length <= count || tally->has_zeros)
+	{
+		blf_tally_settle(tally);
+		return tally->length;
+	}
+	sift_pending(tally);
+	for (start = tally->pending_length; start > 0 && count > 0; start--)
+		count -= start == 1 || tally->pending[start - 1] != tally->pending[start - 2];
+	if (start < tally->pending_length)
+		merge_pending_from(tally, start);
+	return tally->length + count_distinct(tally->pending, start);
+}
+
+/* Brings the sample up to date, and estimates from it how many values are distinct. */
+static uint64_t
+estimate_distinct(BlfTally *tally)
+{
+	uint64_t *values = tally->pending;
+	size_t others = tally->pending_length;
+
+	for (size_t i = others; i-- > tally->pending_sampled;)
+	{
+		uint64_t value = values[i];
+
+		if (value < LOWEST_SAMPLED)
+			continue;
+		values[i] = values[--others];
+		values[others] = value;
+	}
+	if (others < tally->pending_length)
+	{
+		sort_pending_from(tally, others);
+		merge_pending_from(tally, others);
+	}
+	tally->pending_sampled = others;
+	return (uint64_t) SAMPLE_RATIO * (tally->length - blf_tally_seek(tally, LOWEST_SAMPLED));
+}
+
+static bool
+is_short(const BlfTally *tally)
+{
+	return tally->length + tally->pending_length < MIN_SAMPLED_LENGTH;
+}
+
+/* A shorter buffer is not worth merging, even if it holds only repeats. */
+static size_t
+least_to_merge(const BlfTally *tally)
+{
+	return blf_max(MIN_PENDING_LIMIT, tally->length / (is_short(tally) ? 2 : 3));
+}
+
+/* How long the buffer may grow before it is looked at again, or 0 if it is time to merge it. */
+static size_t
+pending_limit(BlfTally *tally)
+{
+	uint64_t distinct;
+	uint64_t bytes;
+
+	if (tally->pending_length < least_to_merge(tally))
+		return least_to_merge(tally);
+	if (is_short(tally))
+		return 0;
+	distinct = estimate_distinct(tally);
+	bytes = blf_tally_bytes(tally) + tally->pending_length * sizeof(uint64_t);
+	if (bytes > BYTES_TO_WAIT_FOR * distinct)
+		return 0;
+
+	/* Repeats could come from now on, and still not take it far past its allowance. */
+	return tally->pending_length + ((BYTES_TO_WAIT_FOR + 1) * distinct - bytes) / sizeof(uint64_t);
+}
+
+/* Returns whether the length may have changed. */
 static bool
 make_pending_room(BlfTally *tally)
 {
-	size_t limit = blf_max(MIN_PENDING_LIMIT, tally->length / 2);
-	size_t room = blf_min(limit, blf_max(2, 2 * tally->pending_room));
+	size_t length = tally->length;
+	size_t limit = pending_limit(tally);
 
-	if (tally->pending_length >= limit)
+	if (limit == 0)
 	{
 		blf_tally_settle(tally);
+		if (tally->pending_room > least_to_merge(tally))
+			resize_pending(tally, least_to_merge(tally));
 		return true;
 	}
-	tally->pending = tally->pending ? blf_realloc(tally->pending, room * sizeof(uint64_t))
-									: blf_alloc(tally->arena, room * sizeof(uint64_t));
-	tally->pending_room = room;
-	return false;
+	resize_pending(tally, blf_min(limit, blf_max(2, 2 * tally->pending_room)));
+	return tally->length != length;
 }
 
 bool
@@ -297,6 +476,56 @@ blf_tally_remove(BlfTally *tally, uint64_t value)
 	return count > 0;
 }
 
+/* Like blf_tally_seek(), in a buffer that is sorted. */
+static size_t
+seek_pending(const BlfTally *tally, uint64_t value)
+{
+	size_t low = 0;
+	size_t high = tally->pending_length;
+
+	while (low < high)
+	{
+		size_t middle = low + (high - low) / 2;
+
+		if (tally->pending[middle] < value)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+BlfTally
+blf_tally_take_top(BlfTally *tally, uint64_t lowest)
+{
+	size_t entries = blf_tally_seek(tally, lowest);
+	size_t pending = seek_pending(tally, lowest);
+	BlfTally top = {.max_count = tally->max_count,
+					.length = tally->length - entries,
+					.pending_length = tally->pending_length - pending};
+
+	if (top.length > 0)
+		top.entries = tally->entries + entries * blf_tally_entry_bytes(tally);
+	if (top.pending_length > 0)
+		top.pending = tally->pending + pending;
+	tally->length = entries;
+	tally->pending_length = pending;
+	return top;
+}
+
+void
+blf_tally_trim(BlfTally *tally)
+{
+	if (tally->room > tally->length + MIN_PART_LENGTH)
+	{
+		tally->entries =
+			blf_realloc(tally->entries, (tally->length + 1) * blf_tally_entry_bytes(tally));
+		tally->room = tally->length + 1;
+	}
+	if (tally->pending_room > tally->pending_length + MIN_PART_LENGTH)
+		resize_pending(tally, tally->pending_length + 1);
+}
+
 void
 blf_tally_free(BlfTally *tally)
 {
@@ -330,18 +559,32 @@ blf_tally_lookup(const BlfTally *tally, uint64_t value)
 	return blf_tally_count(tally, index);
 }
 
+static void
+copy_entries(BlfTally *into, BlfTally from)
+{
+	BlfTally copy = *into;
+
+	for (size_t i = 0; i < from.length; i++)
+		set_entry(&copy, i, blf_tally_value(&from, i), blf_tally_count(&from, i));
+	into->length = from.length;
+}
+
 void
 blf_tally_merge(BlfTally *into, const BlfTally *from)
 {
 	assert(blf_tally_is_settled(from));
 	blf_tally_settle(into);
-	if (from->length > 0 && from->length < into->length / FEW_RATIO)
+	if (from->length == 0)
+		return;
+	reserve(into, into->length + from->length);
+	if (into->length == 0)
 	{
-		reserve(into, into->length + from->length);
-		into->length = merge_few(*into, from);
+		copy_entries(into, *from);
+		return;
 	}
-	else
-		merge_entries(into, from);
+	into->length = from->length < into->length / FEW_RATIO
+					   ? merge_few(*into, from)
+					   : merge_down(*into, *from, into->length + from->length);
 }
 
 void

@@ -26,6 +26,7 @@ typedef struct BlfTally
 	uint64_t *pending;
 	size_t pending_length;
 	size_t pending_room;
+	size_t pending_sampled; /* so many have been searched for the sample; see tally.c */
 } BlfTally;
 
 static inline BlfTally
@@ -64,7 +65,7 @@ blf_tally_count(const BlfTally *tally, size_t index)
 	return tally->max_count == 1 ? 1 : blf_load32(tally->entries + index * 12 + 8);
 }
 
-/* Returns whether it had to settle, which is when the length changes. */
+/* Returns whether the length may have changed. */
 extern bool blf_tally_add(BlfTally *tally, uint64_t value);
 
 extern void blf_tally_add_many(BlfTally *tally, const uint64_t *values, size_t count);
@@ -80,6 +81,18 @@ extern bool blf_tally_remove(BlfTally *tally, uint64_t value);
 
 extern void blf_tally_settle(BlfTally *tally);
 extern void blf_tally_free(BlfTally *tally);
+
+/*
+ * Settles the highest "count" values at least, and returns how many are distinct in all.  Others
+ * may stay in the buffer, in order, which spares a long one the time and memory of a merge.
+ */
+extern uint64_t blf_tally_settle_top(BlfTally *tally, size_t count);
+
+/* After that, takes the values from "lowest" up out of the tally.  They stay in its memory. */
+extern BlfTally blf_tally_take_top(BlfTally *tally, uint64_t lowest);
+
+/* Gives back spare memory, if there is enough to be worth a system call. */
+extern void blf_tally_trim(BlfTally *tally);
 
 /* The index of the first entry that is not below the value. */
 extern size_t blf_tally_seek(const BlfTally *tally, uint64_t value);
@@ -100,7 +113,9 @@ extern bool blf_tally_is_valid(const BlfTally *tally);
 
 /* sort.c: Radix sort for 64-bit hashes. */
 
-/* "scratch" has room for "count" values too. */
+/* How many values the scratch must have room for, which is never more than "count". */
+extern size_t blf_sort_scratch(size_t count);
+
 extern void blf_sort(uint64_t *values, uint64_t *scratch, size_t count);
 
 #endif

@@ -51,21 +51,13 @@ flat_size(const BlfFilter *filter)
 	return VARHDRSZ + size;
 }
 
-static struct varlena *
-allocate_flat(const BlfFilter *filter)
+Datum
+blf_filter_get_datum(const BlfFilter *filter)
 {
 	Size size = flat_size(filter);
 	struct varlena *result = blf_alloc(blf_current_arena(), size);
 
 	SET_VARSIZE(result, size);
-	return result;
-}
-
-Datum
-blf_filter_get_datum(const BlfFilter *filter)
-{
-	struct varlena *result = allocate_flat(filter);
-
 	blf_write(filter, (uint8 *) VARDATA(result));
 	return PointerGetDatum(result);
 }
@@ -73,9 +65,10 @@ blf_filter_get_datum(const BlfFilter *filter)
 Datum
 blf_filter_into_datum(BlfFilter *filter)
 {
-	struct varlena *result = allocate_flat(filter);
+	Size size = flat_size(filter);
+	uint8 *result = blf_write_and_destroy(filter, VARHDRSZ, blf_current_arena());
 
-	blf_write_and_destroy(filter, (uint8 *) VARDATA(result));
+	SET_VARSIZE(result, size);
 	return PointerGetDatum(result);
 }
 

@@ -66,13 +66,14 @@ extern const char *blf_format_name(BlfFormatId format);
 /* Raises an error unless the filters can be combined.  The hint may be NULL. */
 extern void blf_require_matching(const BlfFilter *a, const BlfFilter *b, const char *hint);
 
-/* overfill.c: Warning that a filter is past twice its error rate. */
+/* overfill.c: Warning that a filter is past twice its error rate, or its counters are full. */
 
-/* Returns whether it warned. */
+/* These return whether they warned. */
 extern bool blf_warn_if_overfilled(const BlfFilter *filter);
+extern bool blf_warn_if_counters_stick(const BlfFilter *filter);
 
-/* For final functions, which run for each group or frame.  It uses their fn_extra. */
-extern void blf_warn_once_if_overfilled(FunctionCallInfo fcinfo, const BlfFilter *filter);
+/* Both, for final functions, which run for each group or frame.  It uses their fn_extra. */
+extern void blf_warn_once_of_result(FunctionCallInfo fcinfo, const BlfFilter *filter);
 
 /* Needs only the head.  The name is NULL for a value. */
 extern void blf_warn_of_overfill(const BlfFilter *filter, const char *name);

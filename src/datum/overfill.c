@@ -1,11 +1,17 @@
 /*
  * overfill.c
- *	  Warning that a filter is past twice its error rate.
+ *	  Warning that a filter is past twice its error rate, or its counters are full.
  */
 #include "postgres.h"
 
+#include <math.h>
+
+#include "core/counters.h"
 #include "core/estimate.h"
 #include "datum/datum.h"
+
+/* Fewer full counters than this share of those in use keep hardly any key from leaving. */
+#define STUCK_SHARE_TO_WARN_OF 0.01
 
 static const char *
 hint_for_overfill(const BlfFilter *filter, bool is_named)
@@ -51,11 +57,36 @@ blf_warn_if_overfilled(const BlfFilter *filter)
 	return true;
 }
 
+bool
+blf_warn_if_counters_stick(const BlfFilter *filter)
+{
+	double share = blf_stuck_share(filter);
+	int bits = filter->shape.counter_bits;
+
+	if (share <= STUCK_SHARE_TO_WARN_OF)
+		return false;
+	ereport(WARNING, errcode(ERRCODE_WARNING),
+			errmsg("keys repeat too often for the filter's %d-bit counters", bits),
+			errdetail("About %.0f%% of the counters in use are full, so keys may still test true "
+					  "after they are removed. No key is lost.",
+					  100 * fmin(share, 1)),
+			bits < 16 ? errhint("Give the filter counter_bits => %d, or add each key only once.",
+								2 * bits)
+					  : errhint("Use a cf, or add each key only once."));
+	return true;
+}
+
 void
-blf_warn_once_if_overfilled(FunctionCallInfo fcinfo, const BlfFilter *filter)
+blf_warn_once_of_result(FunctionCallInfo fcinfo, const BlfFilter *filter)
 {
 	static bool warned;
 
-	if (fcinfo->flinfo->fn_extra != &warned && blf_warn_if_overfilled(filter))
+	if (fcinfo->flinfo->fn_extra == &warned)
+		return;
+
+	/* Looking at the counters for every row of a window would cost as much as the row. */
+	if (blf_warn_if_overfilled(filter) ||
+		(AggCheckCallContext(fcinfo, NULL) != AGG_CONTEXT_WINDOW &&
+		 blf_warn_if_counters_stick(filter)))
 		fcinfo->flinfo->fn_extra = &warned;
 }

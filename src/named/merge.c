@@ -13,6 +13,8 @@
 
 #include "core/bloom.h"
 #include "core/cells.h"
+#include "core/counters.h"
+#include "datum/datum.h"
 #include "named/layers.h"
 #include "named/named.h"
 
@@ -153,8 +155,19 @@ void
 blf_named_merge(BlfNamed *named, const BlfFilter *value)
 {
 	BlfNamedLayer first = blf_named_layer(named, 0);
+	int bits = named->shared.model.shape.counter_bits;
+	BlfFilter converted;
 
 	Assert(blf_is_like_a_value(&named->shared, value->shape.kind));
+
+	/* The rows keep their width, so a wider value's counters stick as its keys' adds would. */
+	if (blf_is_sized(value) && value->shape.counter_bits != bits)
+	{
+		blf_copy_with_width(&converted, value, bits, blf_current_arena());
+		if (bits < value->shape.counter_bits)
+			blf_warn_if_counters_stick(&converted);
+		value = &converted;
+	}
 	if (!blf_is_dense(value))
 		merge_tally(named, &value->tally);
 	else if (value->shape.expansion == 0)

@@ -398,12 +398,12 @@ finish(FunctionCallInfo fcinfo, BlfKind kind)
 	BlfBuilder *builder = PG_ARGISNULL(STATE_ARGUMENT)
 							  ? builder_for_no_rows(fcinfo, kind)
 							  : (BlfBuilder *) PG_GETARG_POINTER(STATE_ARGUMENT);
+	bool is_last = is_last_use_of_state(fcinfo);
 	BlfFilter *filter;
 
-	blf_builder_settle(builder);
-	filter = blf_builder_result(builder, blf_current_arena());
-	blf_warn_once_if_overfilled(fcinfo, filter);
-	if (filter != &builder->filter || is_last_use_of_state(fcinfo))
+	filter = blf_builder_result(builder, is_last, blf_current_arena());
+	blf_warn_once_of_result(fcinfo, filter);
+	if (filter != &builder->filter || is_last)
 		return blf_filter_into_datum(filter);
 	return blf_filter_get_datum(filter);
 }

@@ -330,10 +330,8 @@ finish(FunctionCallInfo fcinfo, BlfKind kind)
 					 shape.capacity > 0 ? BLF_BUILD_GATHERED : BLF_BUILD_SELF_SIZED,
 					 state->request.error_rate, blf_current_arena());
 	blf_tally_merge(&builder.gathered->tally, &state->hashes);
-	blf_builder_settle(&builder);
-	filter = blf_builder_result(&builder, blf_current_arena());
-	blf_destroy(builder.gathered);
-	blf_warn_once_if_overfilled(fcinfo, filter);
+	filter = blf_builder_result(&builder, true, blf_current_arena());
+	blf_warn_once_of_result(fcinfo, filter);
 	return blf_filter_into_datum(filter);
 }
 

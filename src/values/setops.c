@@ -174,7 +174,7 @@ finish_union(FunctionCallInfo fcinfo, BlfKind kind)
 	if (PG_ARGISNULL(0))
 		return blf_unsized_datum(kind);
 	filter = read_state(PG_GETARG_DATUM(0));
-	blf_warn_once_if_overfilled(fcinfo, filter);
+	blf_warn_once_of_result(fcinfo, filter);
 	return blf_filter_get_datum(filter);
 }
 

@@ -294,9 +294,11 @@ filters_of_different_shapes_neither_match_nor_are_equal(void)
 		{
 			BlfFilter *a = empty_filter(shapes[i]);
 			BlfFilter *b = empty_filter(shapes[j]);
+			bool differ_in_width = shapes[i].kind == BLF_COUNTING && shapes[j].kind == BLF_COUNTING;
 
 			set_case("shapes %zu and %zu", i, j);
-			CHECK_EQUAL(blf_compare_shapes(a, b), i == j ? BLF_MATCHING : BLF_SHAPES_DIFFER);
+			CHECK_EQUAL(blf_compare_shapes(a, b),
+						i == j || differ_in_width ? BLF_MATCHING : BLF_SHAPES_DIFFER);
 			CHECK_EQUAL(are_equal(a, b), i == j);
 		}
 	}

@@ -30,9 +30,8 @@ feed(BlfBuilder *builder, Keys keys)
 }
 
 static void
-check_result(BlfBuilder *builder, BlfShape shape, Keys keys)
+check_filter(const BlfBuilder *builder, const BlfFilter *result, BlfShape shape, Keys keys)
 {
-	const BlfFilter *result;
 	BlfFilter *expected;
 
 	if (builder->mode == BLF_BUILD_SELF_SIZED)
@@ -42,14 +41,22 @@ check_result(BlfBuilder *builder, BlfShape shape, Keys keys)
 		shape = distinct == 0 ? unsized(shape.kind)
 							  : shape_of_kind(shape.kind, blf_capacity_for(shape.kind, distinct),
 											  SELF_SIZED_RATE);
+
+		/* test_counters.c checks which width it chooses. */
+		if (distinct > 0 && distinct < keys.count)
+			shape.counter_bits = result->shape.counter_bits;
 	}
 	expected = filter_of(shape, keys);
 
-	blf_builder_settle(builder);
-	result = blf_builder_result(builder, arena);
 	CHECK_HOLDS(result, keys);
 	CHECK(are_equal(reread(result), expected));
 	CHECK(shape.kind == BLF_CUCKOO || same_bytes(result, expected));
+}
+
+static void
+check_result(BlfBuilder *builder, BlfShape shape, Keys keys)
+{
+	check_filter(builder, blf_builder_result(builder, false, arena), shape, keys);
 }
 
 /* Merges workers, some with no keys, and looks at the result along the way. */
@@ -177,6 +184,27 @@ self_sizing_builders_match_plain_adds(void)
 	check_mode_for_all_kinds(BLF_BUILD_SELF_SIZED);
 }
 
+/* Most of these keys never leave the tally's buffer, and the table takes several stretches. */
+static void
+long_self_sizing_builders_match_plain_adds(void)
+{
+	for (int round = 0; round < 6; round++)
+	{
+		BlfShape shape = unsized(BLF_PLAIN + round % 3);
+		BlfBuilder *builder = new_builder(shape, BLF_BUILD_SELF_SIZED);
+		Keys keys = round < 3 ? random_keys(220000) : draw_keys(random_keys(200000), 220000);
+
+		set_case("round %d", round);
+		keys.hashes[100000] = 0;
+		keys.hashes[100001] = UINT64_MAX;
+		feed(builder, slice(keys, 0, 110000));
+		check_result(builder, shape, slice(keys, 0, 110000));
+		feed(builder, slice(keys, 110000, keys.count));
+		check_filter(builder, blf_builder_result(builder, true, arena), shape, keys);
+		arena_reset(arena);
+	}
+}
+
 static void
 reversible_builders_match_plain_adds(void)
 {
@@ -244,7 +272,7 @@ peak_bytes(BlfShape shape, BlfBuildMode mode, uint64_t distinct, uint64_t rows)
 	for (uint64_t i = 0; i < rows; i++)
 		blf_builder_add(builder, key_hash(SEQUENTIAL, i % distinct, 0));
 	blf_builder_settle(builder);
-	CHECK(blf_contains(blf_builder_result(builder, arena), key_hash(SEQUENTIAL, 0, 0)));
+	CHECK(blf_contains(blf_builder_result(builder, false, arena), key_hash(SEQUENTIAL, 0, 0)));
 	return arena->peak_bytes;
 }
 
@@ -257,23 +285,30 @@ a_sized_builder_takes_about_its_table(void)
 	CHECK(peak_bytes(shape, BLF_BUILD_DIRECT, 1, 1) < 1000);
 }
 
+/* Room that is reserved counts here, though a server's takes no memory until it is written. */
 static void
 a_self_sizing_builder_grows_with_keys_and_not_with_rows(void)
 {
-	for (BlfKind kind = BLF_PLAIN; kind <= BLF_CUCKOO; kind++)
+	for (BlfKind kind = BLF_PLAIN; kind <= BLF_COUNTING; kind++)
 	{
 		double worst = 0;
 
-		for (uint64_t keys = 20000; keys < 50000; keys += keys / 8)
+		for (uint64_t keys = 30000; keys < 150000; keys += keys / 2)
 		{
-			size_t bytes = peak_bytes(unsized(kind), BLF_BUILD_SELF_SIZED, keys, 10 * keys);
+			BlfBuilder *builder = new_builder(unsized(kind), BLF_BUILD_SELF_SIZED);
+			const BlfFilter *result;
 
-			worst = fmax(worst, (double) bytes / (double) keys);
+			for (uint64_t i = 0; i < 5 * keys; i++)
+			{
+				blf_builder_add(builder, key_hash(SEQUENTIAL, i % keys, 0));
+				worst = fmax(worst, (double) arena->bytes / (double) keys);
+			}
+			result = blf_builder_result(builder, true, arena);
+			CHECK(arena->bytes < blf_stored_size(result) + 2000);
+			arena_reset(arena);
 		}
 		note("%s: at most %.1f bytes per distinct key", describe(unsized(kind)), worst);
-
-		/* A cuckoo filter itself keeps a count for each key that repeats. */
-		CHECK(worst <= (kind == BLF_CUCKOO ? 40 : 32));
+		CHECK(worst <= 17);
 	}
 }
 
@@ -285,6 +320,7 @@ run_tests(void)
 	RUN(deferring_builders_match_plain_adds);
 	RUN(gathering_builders_match_plain_adds);
 	RUN(self_sizing_builders_match_plain_adds);
+	RUN(long_self_sizing_builders_match_plain_adds);
 	RUN(reversible_builders_match_plain_adds);
 	RUN(a_moving_frame_gives_the_bytes_of_a_fresh_build);
 	RUN(a_sized_builder_takes_about_its_table);

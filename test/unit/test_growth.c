@@ -29,7 +29,7 @@ build_in_parts(BlfShape shape, Keys keys)
 		if (part > 0)
 			blf_builder_merge(parts, &parts[part]);
 	}
-	return blf_builder_result(parts, arena);
+	return blf_builder_result(parts, false, arena);
 }
 
 /* Returns the rate as a multiple of the request. */

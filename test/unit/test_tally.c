@@ -47,7 +47,8 @@ value_from(int distribution, size_t index)
 static void
 sort_agrees_with_qsort(void)
 {
-	static const size_t counts[] = {0, 1, 2, 31, 32, 33, 64, 65, 1000, 2047, 2048, 100000};
+	static const size_t counts[] = {0,	1,	  2,	31,	  32,	 33,	64,
+									65, 1000, 2047, 2048, 32768, 32769, 100000};
 
 	for (size_t c = 0; c < lengthof(counts); c++)
 	{
@@ -61,7 +62,8 @@ sort_agrees_with_qsort(void)
 			for (size_t i = 0; i < counts[c]; i++)
 				values[i] = expected[i] = value_from(distribution, i);
 			qsort(expected, counts[c], sizeof(uint64_t), compare_values);
-			blf_sort(values, blf_alloc(arena, bytes), counts[c]);
+			blf_sort(values, blf_alloc(arena, blf_sort_scratch(counts[c]) * sizeof(uint64_t)),
+					 counts[c]);
 			CHECK(memcmp(values, expected, bytes) == 0);
 		}
 	}
@@ -179,6 +181,80 @@ tally_agrees_with_an_array_of_counts(void)
 }
 
 static void
+check_against_sorted(const BlfTally *tally, Keys sorted)
+{
+	size_t index = 0;
+
+	for (size_t start = 0, end = 0; start < sorted.count; start = end, index++)
+	{
+		while (end < sorted.count && sorted.hashes[end] == sorted.hashes[start])
+			end++;
+		CHECK(index < tally->length);
+		CHECK_EQUAL(blf_tally_value(tally, index), sorted.hashes[start]);
+		CHECK_EQUAL(blf_tally_count(tally, index), blf_min(end - start, tally->max_count));
+	}
+	CHECK_EQUAL(tally->length, index);
+}
+
+/* These are long enough to be sampled and merged in parts.  Most mislead the sample. */
+static void
+a_long_tally_agrees_with_a_sort(void)
+{
+	for (int round = 0; round < DISTRIBUTIONS + 2; round++)
+	{
+		BlfTally tally = blf_tally_empty(arena, max_counts[round % lengthof(max_counts)]);
+		Keys keys = draw_keys(random_keys(round == DISTRIBUTIONS ? 40000 : 150000), 200000);
+		uint64_t distinct;
+
+		set_case("round %d", round);
+		for (size_t i = 0; round < DISTRIBUTIONS && i < keys.count; i++)
+			keys.hashes[i] = value_from(round, i);
+		blf_tally_add_many(&tally, keys.hashes, keys.count / 2);
+		if (round % 2)
+			blf_tally_settle_top(&tally, 100);
+		blf_tally_add_many(&tally, keys.hashes + keys.count / 2, keys.count / 2);
+		distinct = blf_tally_settle_top(&tally, 100);
+		blf_tally_settle(&tally);
+
+		CHECK_EQUAL(distinct, tally.length);
+		blf_sort(keys.hashes, blf_alloc(arena, keys.count * sizeof(uint64_t)), keys.count);
+		check_against_sorted(&tally, keys);
+		arena_reset(arena);
+	}
+}
+
+static void
+settle(void *tally)
+{
+	blf_tally_settle(tally);
+}
+
+static void
+an_interrupted_merge_loses_and_repeats_nothing(void)
+{
+	for (long point = 0, outcome = CANCELLED; outcome != SUCCEEDED; point++)
+	{
+		BlfTally tally = blf_tally_empty(arena, UINT32_MAX);
+		Keys keys = draw_keys(random_keys(1000000), 110000);
+
+		set_case("point %ld", point);
+		blf_tally_add_many(&tally, keys.hashes, keys.count);
+		CHECK(tally.pending_length > 70000);
+		cancel_after(point * 7);
+		attempt(settle, &tally);
+		cancel_after(-1);
+		fail_allocation_after(point);
+		outcome = attempt(settle, &tally);
+		fail_allocation_after(-1);
+
+		blf_tally_settle(&tally);
+		blf_sort(keys.hashes, blf_alloc(arena, keys.count * sizeof(uint64_t)), keys.count);
+		check_against_sorted(&tally, keys);
+		arena_reset(arena);
+	}
+}
+
+static void
 the_widest_count_sticks_rather_than_wraps(void)
 {
 	BlfTally tally = blf_tally_empty(arena, UINT32_MAX);
@@ -199,5 +275,7 @@ run_tests(void)
 {
 	RUN(sort_agrees_with_qsort);
 	RUN(tally_agrees_with_an_array_of_counts);
+	RUN(a_long_tally_agrees_with_a_sort);
+	RUN(an_interrupted_merge_loses_and_repeats_nothing);
 	RUN(the_widest_count_sticks_rather_than_wraps);
 }

@@ -9,7 +9,9 @@ need_build() {
 }
 
 bench_build() {
-	local type=$1 hll=false
+	local type=$1 hll=false one_process='<= 0.65'
+
+	[[ $type != cf ]] || one_process='<= 1.2'
 
 	# Taking the size keeps the filter from being sent to the client.
 	local floor='SELECT count(id) FROM all_rows'
@@ -22,6 +24,8 @@ bench_build() {
 	contender count "$floor"
 	contender sized "$sized"
 	contender self-sized "$self_sized"
+	contender repeated "SELECT pg_column_size(${type}_agg(id % $((keys / 2)))) FROM all_rows"
+	contender count-repeated "SELECT count(id % $((keys / 2))) FROM all_rows"
 	contender ordinary "$sized" 'bloomfilter.enable_bloomagg = off'
 	if sql --command='CREATE EXTENSION IF NOT EXISTS hll' 2>/dev/null; then
 		hll=true
@@ -31,14 +35,15 @@ bench_build() {
 
 	heading "$type: build from $(grouped "$rows") distinct keys, at default settings"
 	report 'floor: count(id)' "$(median count-default)" ms
-	compare 'capacity given' sized-default count-default "$(bloom_only "$type" '<= 1.3')"
-	compare 'self-sized' self-sized-default count-default "$(bloom_only "$type" '<= 2.0')"
+	compare 'capacity given' sized-default count-default "$(bloom_only "$type" '<= 0.8')"
+	compare 'self-sized' self-sized-default count-default "$(bloom_only "$type" '<= 1.2')"
 
 	heading "$type: the same in one process"
 	report 'floor: count(id)' "$(median count)" ms
-	compare 'capacity given' sized count "$(bloom_only "$type" '<= 0.9')"
+	compare 'capacity given' sized count "$one_process"
 	compare '  without BloomAggregate' ordinary count
-	compare 'self-sized' self-sized count "$(bloom_only "$type" '<= 1.5')"
+	compare 'self-sized' self-sized count "$(bloom_only "$type" '<= 0.9')"
+	report_ratio '  each key ten times' "$(median repeated)" ms count "$(median count-repeated)"
 	if $hll; then
 		compare 'peer: hll_add_agg' hll count
 		compare '  capacity given, beside it' sized hll "$(bloom_only "$type" '<= 1')"

@@ -19,10 +19,10 @@ bench_memory() {
 		filter "$(megabytes "$size")" "$(bloom_only "$type" '<= 1.25')"
 
 	bytes=$(peak "SELECT pg_column_size(${type}_agg(id)) FROM all_rows")
-	report 'self-sized, no key repeated' "$(calc "$bytes / $rows")" B/key "$(bloom_only "$type" '<= 32')"
+	report 'self-sized, no key repeated' "$(calc "$bytes / $rows")" B/key "$(bloom_only "$type" '<= 17')"
 
 	bytes=$(peak "SELECT pg_column_size(${type}_agg(random_key(n % $keys))) FROM numbers(1, $rows)")
-	report "self-sized, $(grouped "$keys") keys 10 times" "$(calc "$bytes / $keys")" B/key "$(bloom_only "$type" '<= 32')"
+	report "self-sized, $(grouped "$keys") keys 10 times" "$(calc "$bytes / $keys")" B/key "$(bloom_only "$type" '<= 17')"
 
 	groups=$(scaled 100000)
 	bytes=$(peak "SELECT sum(pg_column_size(filter))

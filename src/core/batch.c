@@ -9,23 +9,22 @@
 #include "core/host.h"
 #include "core/vector.h"
 
-/* A long batch can be cancelled between pieces of so many keys. */
-#define PIECE_KEYS 4096
+#define KEYS_PER_POLL 8192
 
 /* So many of a piece's keys show whether most are present. */
 #define SAMPLE_KEYS 8
 
 void
-blf_hash_integers(uint64_t *numbers, size_t count, uint64_t seed)
+blf_hash_integers(const int64_t *values, size_t count, uint64_t seed, uint64_t *hashes)
 {
 	size_t done = 0;
 
 #ifdef BLF_VECTOR_CODE
 	if (blf_uses_vectors())
-		done = blf_vector_hash_integers(numbers, count, seed);
+		done = blf_vector_hash_integers(values, count, seed, hashes);
 #endif
 	for (; done < count; done++)
-		numbers[done] = blf_hash_integer((int64_t) numbers[done], seed);
+		hashes[done] = blf_hash_integer(values[done], seed);
 }
 
 static bool
@@ -35,19 +34,30 @@ has_bloom_tables(const BlfFilter *filter)
 		   !blf_is_foreign(filter);
 }
 
+BLF_SPECIALIZED void
+prefetch_key(const BlfGeometry *geometry, const uint8_t *cells, uint64_t hash)
+{
+	blf_block_prefetch(geometry, cells + blf_block_offset(geometry, hash), hash);
+}
+
 /* Adds the keys and returns how many cells were empty before, or else looks them up. */
 BLF_SPECIALIZED uint64_t
 visit_blocks(int bits, BlfGeometry geometry, uint8_t *cells, const uint64_t *hashes, size_t count,
 			 bool adding, bool *found)
 {
 	uint64_t newly_used = 0;
+	size_t ahead;
 
 	geometry.cell_bits = bits;
-	blf_prefetch_first(&geometry, cells, hashes, count);
+	ahead = blf_block_bytes(&geometry) == BLF_CACHE_LINE ? BLF_LINES_AHEAD : BLF_LINES_AHEAD / 2;
+	for (size_t i = 0; i < blf_min(count, ahead); i++)
+		prefetch_key(&geometry, cells, hashes[i]);
 	for (size_t i = 0; i < count; i++)
 	{
-		uint8_t *block = cells + blf_reach_block(&geometry, cells, hashes, i, count);
+		uint8_t *block = cells + blf_block_offset(&geometry, hashes[i]);
 
+		if (i + ahead < count)
+			prefetch_key(&geometry, cells, hashes[i + ahead]);
 		if (adding)
 			newly_used += blf_block_add(&geometry, block, hashes[i], 1);
 		else
@@ -85,7 +95,7 @@ static uint64_t
 add_piece(BlfLayer *layer, const uint64_t *hashes, size_t count)
 {
 #ifdef BLF_VECTOR_CODE
-	if (blf_uses_vectors() && blf_block_fits_registers(&layer->geometry))
+	if (blf_vectors_serve(&layer->geometry) && blf_block_fits_registers(&layer->geometry))
 		return blf_vector_add(layer->geometry, layer->cells, hashes, count);
 	if (blf_uses_vectors())
 		return add_on_vector_cpu(layer, hashes, count);
@@ -98,12 +108,12 @@ blf_try_add_batch(BlfFilter *filter, const uint64_t *hashes, size_t count)
 {
 	if (!has_bloom_tables(filter) || filter->shape.expansion > 0)
 		return false;
-	for (size_t first = 0; first < count; first += PIECE_KEYS)
+	for (size_t first = 0; first < count; first += BLF_VECTOR_KEYS)
 	{
-		if (first > 0)
+		if (first % KEYS_PER_POLL == 0 && first > 0)
 			blf_poll();
 		filter->layers->used +=
-			add_piece(filter->layers, hashes + first, blf_min(count - first, PIECE_KEYS));
+			add_piece(filter->layers, hashes + first, blf_min(count - first, BLF_VECTOR_KEYS));
 	}
 	return true;
 }
@@ -122,7 +132,7 @@ sifting_pays(const BlfLayer *layer, const uint64_t *hashes, size_t count)
 	bool found[SAMPLE_KEYS];
 	int present = 0;
 
-	if (count <= SAMPLE_KEYS || blf_cell_count(&layer->geometry) > UINT32_MAX)
+	if (count <= SAMPLE_KEYS)
 		return false;
 	probe_portably(layer, hashes, SAMPLE_KEYS, found);
 	for (int i = 0; i < SAMPLE_KEYS; i++)
@@ -135,9 +145,9 @@ static void
 probe_piece(const BlfLayer *layer, const uint64_t *hashes, size_t count, bool *found)
 {
 #ifdef BLF_VECTOR_CODE
-	if (blf_uses_vectors() && blf_block_fits_registers(&layer->geometry))
+	if (blf_vectors_serve(&layer->geometry) && blf_block_fits_registers(&layer->geometry))
 		blf_vector_probe(layer->geometry, layer->cells, hashes, count, found);
-	else if (blf_uses_vectors() && sifting_pays(layer, hashes, count))
+	else if (blf_vectors_serve(&layer->geometry) && sifting_pays(layer, hashes, count))
 		blf_vector_sift(layer->geometry, layer->cells, hashes, count, found);
 	else
 #endif
@@ -149,16 +159,16 @@ blf_try_probe_batch(const BlfFilter *filter, const uint64_t *hashes, size_t coun
 {
 	if (!has_bloom_tables(filter))
 		return false;
-	for (size_t first = 0; first < count; first += PIECE_KEYS)
+	for (size_t first = 0; first < count; first += BLF_VECTOR_KEYS)
 	{
-		size_t length = blf_min(count - first, PIECE_KEYS);
+		size_t length = blf_min(count - first, BLF_VECTOR_KEYS);
 
-		if (first > 0)
+		if (first % KEYS_PER_POLL == 0 && first > 0)
 			blf_poll();
 		probe_piece(filter->layers, hashes + first, length, found + first);
 		for (uint32_t layer = 1; layer < filter->nlayers; layer++)
 		{
-			bool in_layer[PIECE_KEYS];
+			bool in_layer[BLF_VECTOR_KEYS];
 
 			blf_poll();
 			probe_piece(&filter->layers[layer], hashes + first, length, in_layer);

@@ -7,8 +7,8 @@
 
 #include "core/state.h"
 
-/* Replaces each number by its blf_hash_integer(). */
-extern void blf_hash_integers(uint64_t *numbers, size_t count, uint64_t seed);
+/* The blf_hash_integer() of each value.  The hashes may take the values' place. */
+extern void blf_hash_integers(const int64_t *values, size_t count, uint64_t seed, uint64_t *hashes);
 
 /*
  * These serve blf_add_many() and blf_contains_many().  They return false, and do nothing,

@@ -20,6 +20,9 @@
 
 #define BLF_CACHE_LINE 64
 
+/* How far ahead a loop over a batch prefetches, if each key needs one line. */
+#define BLF_LINES_AHEAD 32
+
 /* Calls function(bits, ...) with a constant width, so that its branches fold. */
 #define BLF_FOR_CELL_BITS(bits, function, ...)                                                     \
 	((bits) == 1   ? function(1, __VA_ARGS__)                                                      \
@@ -239,35 +242,6 @@ blf_block_prefetch(const BlfGeometry *geometry, const uint8_t *block, uint64_t h
 	for (int i = 0; i < geometry->hashes; i++)
 		__builtin_prefetch(block +
 						   blf_next_cell(&hash, geometry->block_log) * geometry->cell_bits / 8);
-}
-
-/* How many keys ahead a loop over a batch prefetches.  Fewer will do if each takes more lines. */
-BLF_SPECIALIZED size_t
-blf_keys_ahead(const BlfGeometry *geometry)
-{
-	return blf_block_bytes(geometry) == BLF_CACHE_LINE ? 32 : 16;
-}
-
-/* Call this before such a loop, and blf_reach_block() for each key. */
-BLF_SPECIALIZED void
-blf_prefetch_first(const BlfGeometry *geometry, const uint8_t *cells, const uint64_t *hashes,
-				   size_t count)
-{
-	for (size_t i = 0; i < blf_min(count, blf_keys_ahead(geometry)); i++)
-		blf_block_prefetch(geometry, cells + blf_block_offset(geometry, hashes[i]), hashes[i]);
-}
-
-/* Returns the offset of the key's block. */
-BLF_SPECIALIZED uint64_t
-blf_reach_block(const BlfGeometry *geometry, const uint8_t *cells, const uint64_t *hashes,
-				size_t index, size_t count)
-{
-	size_t ahead = index + blf_keys_ahead(geometry);
-
-	if (ahead < count)
-		blf_block_prefetch(geometry, cells + blf_block_offset(geometry, hashes[ahead]),
-						   hashes[ahead]);
-	return blf_block_offset(geometry, hashes[index]);
 }
 
 #endif

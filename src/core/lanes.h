@@ -49,6 +49,13 @@ blf_lanes_split(const uint64_t *numbers, BlfLanes *low, BlfLanes *high)
 	*high = (BlfLanes) _mm256_permute4x64_epi64((__m256i) _mm256_shuffle_ps(a, b, 0xdd), 0xd8);
 }
 
+/* Swaps the halves of each wide lane. */
+BLF_ON_LANES BlfLanes
+blf_lanes_swap_pairs(BlfLanes lanes)
+{
+	return (BlfLanes) _mm256_shuffle_epi32((__m256i) lanes, 0xb1);
+}
+
 /* The high half of each product. */
 BLF_ON_LANES BlfLanes
 blf_lanes_multiply_high(BlfLanes lanes, uint32_t factor)

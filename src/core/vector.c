@@ -13,9 +13,6 @@
 #include "core/hash.h"
 #include "core/lanes.h"
 
-/* The keys that are sifted together.  Their first cache lines should all stay in L1. */
-#define SIEVE_KEYS 256
-
 /* These macros spell out blf_lane_members. */
 #define MEMBER(set, lane)                                                                          \
 	(((set) >> (lane) &1U) * (lane) << 4 * __builtin_popcount((set) & ((1 << (lane)) - 1)))
@@ -44,94 +41,125 @@ top_of_products(Numbers numbers, uint32_t low, uint32_t high)
 	return blf_lanes_multiply_high(numbers.low, low) + numbers.high * low + numbers.low * high;
 }
 
-/* Spare lanes repeat the last power, since it does no harm to set or test a bit twice. */
+/* Lanes past the end repeat the last key.  It does no harm to set or test its bits twice. */
 BLF_ON_LANES Numbers
-powers_of_multiplier(int count)
+load_hashes(const uint64_t *hashes, size_t first, size_t count)
 {
-	uint64_t powers[BLF_LANES] = {BLF_MULTIPLIER};
+	uint64_t padded[BLF_LANES];
+	bool is_short = first + BLF_LANES > count;
 	Numbers result;
 
-	for (int i = 1; i < BLF_LANES; i++)
-		powers[i] = i < count ? powers[i - 1] * BLF_MULTIPLIER : powers[i - 1];
-	blf_lanes_split(powers, &result.low, &result.high);
+	for (size_t i = 0; is_short && i < BLF_LANES; i++)
+		padded[i] = hashes[blf_min(first + i, count - 1)];
+	blf_lanes_split(is_short ? padded : hashes + first, &result.low, &result.high);
 	return result;
 }
 
-/* The top nine bits of each lane are a cell.  Halves are cheaper to load than to shift out. */
+/* This is blf_block_of().  A comparison gives -1 in the lanes where it holds. */
 BLF_ON_LANES BlfLanes
-cells_of_key(Numbers powers, const uint64_t *hash)
+blocks_of(Numbers hashes, uint32_t blocks)
 {
-	const uint8_t *bytes = (const uint8_t *) hash;
+	BlfLanes carries =
+		(BlfLanes) (blf_lanes_multiply_high(hashes.low, blocks) > ~(hashes.high * blocks));
 
-	return top_of_products(powers, blf_load32(bytes), blf_load32(bytes + 4));
+	return blf_lanes_multiply_high(hashes.high, blocks) - carries;
+}
+
+/* For a key with fewer cells than a register has lanes, the last power repeats. */
+static inline void
+list_powers(uint64_t powers[BLF_LANES], int count)
+{
+	powers[0] = BLF_MULTIPLIER;
+	for (int i = 1; i < BLF_LANES; i++)
+		powers[i] = i < count ? powers[i - 1] * BLF_MULTIPLIER : powers[i - 1];
+}
+
+/* Starts to load the key's block, and returns its offset.  Vector units have enough to do. */
+BLF_SPECIALIZED uint32_t
+fetch_line(const uint8_t *cells, uint64_t blocks, uint64_t hash)
+{
+	uint64_t offset = blf_scale(hash, blocks) * BLF_CACHE_LINE;
+
+	__builtin_prefetch(cells + offset);
+	return (uint32_t) offset;
 }
 
 BLF_VECTOR_CODE void
 blf_vector_probe(BlfGeometry geometry, const uint8_t *cells, const uint64_t *hashes, size_t count,
 				 bool *found)
 {
-	BlfGeometry line = blf_default_geometry(geometry.blocks, 1);
-	Numbers powers = powers_of_multiplier(geometry.hashes);
+	uint64_t list[BLF_LANES];
+	Numbers powers;
+	uint32_t lines[BLF_VECTOR_KEYS];
 
-	assert(blf_block_fits_registers(&geometry));
-	blf_prefetch_first(&line, cells, hashes, count);
+	assert(blf_block_fits_registers(&geometry) && count <= BLF_VECTOR_KEYS);
+	for (size_t i = 0; i < blf_min(count, BLF_LINES_AHEAD); i++)
+		lines[i] = fetch_line(cells, geometry.blocks, hashes[i]);
+	list_powers(list, geometry.hashes);
+	blf_lanes_split(list, &powers.low, &powers.high);
+
 	for (size_t i = 0; i < count; i++)
 	{
-		const uint8_t *block = cells + blf_reach_block(&line, cells, hashes, i, count);
-		BlfLanes key = cells_of_key(powers, &hashes[i]);
+		/* A hash's halves are cheaper to load than to shift out. */
+		const uint8_t *hash = (const uint8_t *) &hashes[i];
+		BlfLanes tops = top_of_products(powers, blf_load32(hash), blf_load32(hash + 4));
 
-		found[i] =
-			blf_lanes_include(blf_lanes_pick_words(block, key), blf_lanes_bit(key >> 23 & 31));
+		if (i + BLF_LINES_AHEAD < count)
+			lines[i + BLF_LINES_AHEAD] =
+				fetch_line(cells, geometry.blocks, hashes[i + BLF_LINES_AHEAD]);
+		found[i] = blf_lanes_include(blf_lanes_pick_words(cells + lines[i], tops),
+									 blf_lanes_bit(tops >> 23 & 31));
 	}
 }
 
 /* Returns a count of the bits that were not set before. */
 BLF_ON_LANES BlfWideLanes
-set_bits(uint8_t *block, const uint32_t *cells)
+set_bits(uint8_t *line, uint32_t bits[][BLF_VECTOR_KEYS], size_t key)
 {
-	const BlfLanes first_cells = {0, 32, 64, 96, 128, 160, 192, 224};
-	BlfLanes old_first = blf_lanes_load(block);
-	BlfLanes old_second = blf_lanes_load(block + sizeof(BlfLanes));
+	const BlfLanes starts = {0, 32, 64, 96, 128, 160, 192, 224};
+	BlfLanes old_first = blf_lanes_load(line);
+	BlfLanes old_second = blf_lanes_load(line + sizeof(BlfLanes));
 	BlfLanes first = old_first;
 	BlfLanes second = old_second;
 
+	/* The XOR is below 32 only in the lane that has the bit. */
 #pragma GCC unroll 6
-	for (int i = 0; i < 6; i++)
+	for (int i = 0; i < BLF_VECTOR_CELLS; i++)
 	{
-		first |= blf_lanes_bit(cells[i] ^ first_cells);
-		second |= blf_lanes_bit(cells[i] ^ (first_cells + 256));
+		first |= blf_lanes_bit(bits[i][key] ^ starts);
+		second |= blf_lanes_bit(bits[i][key] ^ (starts + 256));
 	}
-	blf_lanes_store(block, first);
-	blf_lanes_store(block + sizeof(BlfLanes), second);
+	blf_lanes_store(line, first);
+	blf_lanes_store(line + sizeof(BlfLanes), second);
 	return blf_lanes_count_bits(first ^ old_first, second ^ old_second);
 }
 
 BLF_VECTOR_CODE uint64_t
 blf_vector_add(BlfGeometry geometry, uint8_t *cells, const uint64_t *hashes, size_t count)
 {
-	enum
-	{
-		AHEAD = 32
-	};
-	BlfGeometry line = blf_default_geometry(geometry.blocks, 1);
-	Numbers powers = powers_of_multiplier(geometry.hashes);
-	uint32_t keys[AHEAD][BLF_LANES] __attribute__((aligned(32)));
-	uint8_t *blocks[AHEAD];
+	uint32_t bits[BLF_VECTOR_CELLS][BLF_VECTOR_KEYS];
+	uint64_t powers[BLF_LANES];
 	BlfWideLanes used = {0};
+	uint32_t lines[BLF_VECTOR_KEYS];
 
-	assert(blf_block_fits_registers(&geometry));
-	for (size_t i = 0; i < count + AHEAD; i++)
+	assert(blf_block_fits_registers(&geometry) && count <= BLF_VECTOR_KEYS);
+	for (size_t i = 0; i < blf_min(count, BLF_LINES_AHEAD); i++)
+		lines[i] = fetch_line(cells, geometry.blocks, hashes[i]);
+	list_powers(powers, geometry.hashes);
+	for (size_t i = 0; i < count; i += BLF_LANES)
 	{
-		size_t slot = i % AHEAD;
+		Numbers keys = load_hashes(hashes, i, count);
 
-		if (i >= AHEAD)
-			used += set_bits(blocks[slot], keys[slot]);
-		if (i < count)
-		{
-			blocks[slot] = cells + blf_block_offset(&line, hashes[i]);
-			__builtin_prefetch(blocks[slot]);
-			blf_lanes_store(keys[slot], cells_of_key(powers, &hashes[i]) >> 23);
-		}
+#pragma GCC unroll 6
+		for (int j = 0; j < BLF_VECTOR_CELLS; j++)
+			blf_lanes_store(bits[j] + i, top_of_products(keys, powers[j], powers[j] >> 32) >> 23);
+	}
+	for (size_t i = 0; i < count; i++)
+	{
+		if (i + BLF_LINES_AHEAD < count)
+			lines[i + BLF_LINES_AHEAD] =
+				fetch_line(cells, geometry.blocks, hashes[i + BLF_LINES_AHEAD]);
+		used += set_bits(cells + lines[i], bits, i);
 	}
 	return used[0] + used[1] + used[2] + used[3];
 }
@@ -139,34 +167,23 @@ blf_vector_add(BlfGeometry geometry, uint8_t *cells, const uint64_t *hashes, siz
 /* The keys that no cell has ruled out.  Up to a whole register, stale ones follow them. */
 typedef struct Sieve
 {
-	uint32_t low[SIEVE_KEYS]; /* of the hash */
-	uint32_t high[SIEVE_KEYS];
-	uint32_t cell[SIEVE_KEYS]; /* some cell of its block, counted from the table's start */
-	uint32_t position[SIEVE_KEYS];
+	uint32_t low[BLF_VECTOR_KEYS]; /* of the hash */
+	uint32_t high[BLF_VECTOR_KEYS];
+	uint32_t cell[BLF_VECTOR_KEYS]; /* some cell of its block, counted from the table's start */
+	uint32_t position[BLF_VECTOR_KEYS];
 	size_t count;
 } Sieve;
 
 BLF_ON_LANES void
 fill_sieve(Sieve *sieve, BlfGeometry geometry, const uint64_t *hashes, size_t count)
 {
-	uint32_t blocks = (uint32_t) geometry.blocks;
-	uint64_t last[BLF_LANES] = {0};
-	size_t whole = count - count % BLF_LANES;
-
-	memcpy(last, hashes + whole, (count - whole) * sizeof(uint64_t));
 	for (size_t i = 0; i < count; i += BLF_LANES)
 	{
-		BlfLanes low;
-		BlfLanes high;
-		BlfLanes carries;
+		Numbers keys = load_hashes(hashes, i, count);
 
-		/* This is blf_block_of().  A comparison gives -1 where it holds. */
-		blf_lanes_split(i < whole ? hashes + i : last, &low, &high);
-		carries = (BlfLanes) (blf_lanes_multiply_high(low, blocks) > ~(high * blocks));
-		blf_lanes_store(sieve->cell + i, (blf_lanes_multiply_high(high, blocks) - carries)
-											 << geometry.block_log);
-		blf_lanes_store(sieve->low + i, low);
-		blf_lanes_store(sieve->high + i, high);
+		blf_lanes_store(sieve->low + i, keys.low);
+		blf_lanes_store(sieve->high + i, keys.high);
+		blf_lanes_store(sieve->cell + i, blocks_of(keys, geometry.blocks) << geometry.block_log);
 		blf_lanes_store(sieve->position + i, (BlfLanes){0, 1, 2, 3, 4, 5, 6, 7} + (uint32_t) i);
 	}
 	sieve->count = count;
@@ -184,7 +201,7 @@ sift_once(Sieve *sieve, BlfGeometry geometry, const uint8_t *cells, uint64_t pow
 {
 	int cell_log = __builtin_ctz(geometry.cell_bits);
 	size_t count = sieve->count;
-	uint32_t words[SIEVE_KEYS];
+	uint32_t words[BLF_VECTOR_KEYS];
 	size_t kept = 0;
 
 	for (size_t i = 0; i < count; i += BLF_LANES)
@@ -224,19 +241,19 @@ BLF_VECTOR_CODE void
 blf_vector_sift(BlfGeometry geometry, const uint8_t *cells, const uint64_t *hashes, size_t count,
 				bool *found)
 {
-	assert(blf_cell_count(&geometry) <= UINT32_MAX);
-	memset(found, false, count);
-	for (size_t first = 0; first < count; first += SIEVE_KEYS)
-	{
-		Sieve sieve;
-		uint64_t power = 1;
+	uint64_t power = 1;
+	Sieve sieve;
 
-		fill_sieve(&sieve, geometry, hashes + first, blf_min(count - first, SIEVE_KEYS));
-		for (int i = 0; i < geometry.hashes && sieve.count > 0; i++)
-			sift_once(&sieve, geometry, cells, power *= BLF_MULTIPLIER);
-		for (size_t i = 0; i < sieve.count; i++)
-			found[first + sieve.position[i]] = true;
+	assert(count <= BLF_VECTOR_KEYS);
+	fill_sieve(&sieve, geometry, hashes, count);
+	for (int i = 0; i < geometry.hashes && sieve.count > 0; i++)
+	{
+		power *= BLF_MULTIPLIER;
+		sift_once(&sieve, geometry, cells, power);
 	}
+	memset(found, false, count);
+	for (size_t i = 0; i < sieve.count; i++)
+		found[sieve.position[i]] = true;
 }
 
 BLF_ON_LANES BlfWideLanes
@@ -247,7 +264,7 @@ rotate_left(BlfWideLanes lanes, int bits)
 
 /* XXH3's steps for an input of eight bytes, as its specification gives them. */
 BLF_VECTOR_CODE size_t
-blf_vector_hash_integers(uint64_t *numbers, size_t count, uint64_t seed)
+blf_vector_hash_integers(const int64_t *values, size_t count, uint64_t seed, uint64_t *hashes)
 {
 	const size_t step = sizeof(BlfWideLanes) / sizeof(uint64_t);
 	const uint64_t secret = UINT64_C(0x1cad21f72c81017c) ^ UINT64_C(0xdb979083e96dd4de);
@@ -257,12 +274,11 @@ blf_vector_hash_integers(uint64_t *numbers, size_t count, uint64_t seed)
 
 	for (; done + step <= count; done += step)
 	{
-		BlfWideLanes hashes =
-			rotate_left((BlfWideLanes) blf_lanes_load(numbers + done), 32) ^ flips;
+		BlfWideLanes x = (BlfWideLanes) blf_lanes_swap_pairs(blf_lanes_load(values + done)) ^ flips;
 
-		hashes = (hashes ^ rotate_left(hashes, 49) ^ rotate_left(hashes, 24)) * prime;
-		hashes = (hashes ^ ((hashes >> 35) + sizeof(uint64_t))) * prime;
-		blf_lanes_store(numbers + done, (BlfLanes) (hashes ^ hashes >> 28));
+		x = (x ^ rotate_left(x, 49) ^ rotate_left(x, 24)) * prime;
+		x = (x ^ ((x >> 35) + sizeof(uint64_t))) * prime;
+		blf_lanes_store(hashes + done, (BlfLanes) (x ^ x >> 28));
 	}
 	return done;
 }

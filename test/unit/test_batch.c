@@ -7,7 +7,7 @@
 #include "core/hash.h"
 #include "support/filters.h"
 
-/* Around the width of a register, the prefetch distances, a sieve and a piece. */
+/* Around the width of a register, the prefetch distances and a piece. */
 static const size_t lengths[] = {0, 1, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 255, 256, 257, 4105};
 
 /* Ends with its allocation, so that a sanitizer sees any access past it. */
@@ -31,7 +31,7 @@ check_hashes(void)
 
 		memcpy(numbers, edges, blf_min(count, lengthof(edges)) * sizeof(uint64_t));
 		hashes = duplicate(numbers, count * sizeof(uint64_t));
-		blf_hash_integers(hashes, count, seed);
+		blf_hash_integers((int64_t *) hashes, count, seed, hashes);
 		for (size_t j = 0; j < count; j++)
 			CHECK_EQUAL(hashes[j], blf_hash_integer((int64_t) numbers[j], seed));
 	}

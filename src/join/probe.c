@@ -58,7 +58,8 @@ hash_column_as(Oid type, HeapScanDesc scan, AttrNumber column, OffsetNumber *res
 	return kept;
 }
 
-static int
+/* Flattened, or else heap_getattr() is a call for each row. */
+static __attribute__((flatten)) int
 hash_column(Oid type, HeapScanDesc scan, AttrNumber column, OffsetNumber *rows, uint64 *hashes,
 			int count)
 {
@@ -74,6 +75,8 @@ keep_matches(const BlfStep *probe, const BlfFilter *filter, HeapScanDesc scan, O
 			 int count)
 {
 	uint64 hashes[MaxHeapTuplesPerPage];
+	bool found[MaxHeapTuplesPerPage];
+	int kept = 0;
 	ListCell *column;
 	ListCell *type;
 
@@ -83,7 +86,13 @@ keep_matches(const BlfStep *probe, const BlfFilter *filter, HeapScanDesc scan, O
 		count = hash_column(lfirst_oid(type), scan, (AttrNumber) lfirst_int(column), rows, hashes,
 							count);
 	}
-	return (int) blf_bounded_sift(filter, hashes, rows, count);
+	blf_contains_many(filter, hashes, count, found);
+	for (int i = 0; i < count; i++)
+	{
+		rows[kept] = rows[i];
+		kept += found[i];
+	}
+	return kept;
 }
 
 static bool

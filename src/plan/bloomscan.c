@@ -104,11 +104,14 @@ probe_rows(BloomScanState *state, HeapScanDesc scan, const BlfFilter *filter)
 	int count = (int) scan->rs_ntuples;
 	uint64 hashes[MaxHeapTuplesPerPage];
 	bool isnull[MaxHeapTuplesPerPage];
+	bool has_null;
 
 	MemoryContextSwitchTo(state->key_context);
-	blf_hash_page(scan, state->probe.key->varattno, &state->keys, &filter->key_type,
-				  filter->shape.seed, hashes, isnull);
+	has_null = blf_hash_page(scan, state->probe.key->varattno, &state->keys, &filter->key_type,
+							 filter->shape.seed, hashes, isnull);
 	blf_contains_many(filter, hashes, count, state->passes);
+	if (!has_null && !state->probe.negated)
+		return;
 	for (int i = 0; i < count; i++)
 		state->passes[i] = (state->passes[i] != state->probe.negated) & !isnull[i];
 }

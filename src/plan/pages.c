@@ -7,6 +7,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "core/batch.h"
 #include "plan/pages.h"
 
 void
@@ -21,12 +22,14 @@ blf_begin_page_scan(CustomScanState *node)
 					   &TTSOpsBufferHeapTuple);
 }
 
+/* Keys of the integer type, if there is one, are first collected and then hashed together. */
 BLF_SPECIALIZED bool
 hash_rows(HeapScanDesc scan, AttrNumber column, BlfKeyReader *keys, const BlfKeyType *key_type,
-		  uint64 seed, uint64 *restrict hashes, bool *restrict isnull, bool is_bigint)
+		  uint64 seed, uint64 *restrict hashes, bool *restrict isnull, Oid integer_type)
 {
 	TupleDesc descriptor = RelationGetDescr(scan->rs_base.rs_rd);
-	bool is_varlena = !is_bigint && TupleDescAttr(descriptor, column - 1)->attlen == -1;
+	bool is_varlena =
+		!OidIsValid(integer_type) && TupleDescAttr(descriptor, column - 1)->attlen == -1;
 	Page page = BufferGetPage(scan->rs_cbuf);
 	int count = (int) scan->rs_ntuples;
 	bool has_null = false;
@@ -38,13 +41,16 @@ hash_rows(HeapScanDesc scan, AttrNumber column, BlfKeyReader *keys, const BlfKey
 
 		if (isnull[i])
 			hashes[i] = 0;
+		else if (OidIsValid(integer_type))
+			hashes[i] = integer_type == INT8OID ? DatumGetInt64(key) : DatumGetInt32(key);
 		else
-			hashes[i] = is_bigint ? blf_hash_integer(DatumGetInt64(key), seed)
-								  : blf_hash_key(keys, key, key_type, seed);
+			hashes[i] = blf_hash_any_key(keys, key, key_type, seed);
 		has_null |= isnull[i];
 		if (is_varlena)
 			MemoryContextReset(CurrentMemoryContext);
 	}
+	if (OidIsValid(integer_type))
+		blf_hash_integers((const int64_t *) hashes, count, seed, hashes);
 	return has_null;
 }
 
@@ -54,9 +60,11 @@ blf_hash_page(HeapScanDesc scan, AttrNumber column, BlfKeyReader *keys, const Bl
 			  uint64 seed, uint64 *hashes, bool *isnull)
 {
 	Assert(blf_scan_lists_rows(scan) && blf_keys_need_no_parsing(keys, key_type));
+	if (!blf_keys_are_integers(keys, key_type))
+		return hash_rows(scan, column, keys, key_type, seed, hashes, isnull, InvalidOid);
 	if (keys->type == INT8OID)
-		return hash_rows(scan, column, keys, key_type, seed, hashes, isnull, true);
-	return hash_rows(scan, column, keys, key_type, seed, hashes, isnull, false);
+		return hash_rows(scan, column, keys, key_type, seed, hashes, isnull, INT8OID);
+	return hash_rows(scan, column, keys, key_type, seed, hashes, isnull, INT4OID);
 }
 
 int

@@ -1,6 +1,6 @@
 /*
  * race.c
- *	  Times the core, without a server, beside libbloom.
+ *	  Times the core, without a server, beside Boost.Bloom.
  *
  * Usage: race KEYS ROUNDS.  Prints a contender's name and its nanoseconds a key,
  * hashing included, on each line.
@@ -9,11 +9,12 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include <bloom.h>
-
 #include "../../test/unit/support/host.h"
+#include "core/batch.h"
+#include "core/cpu.h"
 #include "core/hash.h"
 #include "core/kinds.h"
+#include "peers.h"
 
 /* About as many rows as a scan finds on a page. */
 #define BATCH 256
@@ -53,7 +54,7 @@ nanoseconds(void)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
 	return 1e9 * (double) now.tv_sec + (double) now.tv_nsec;
 }
 
@@ -73,24 +74,19 @@ check_hits(const Keys *keys, size_t hits)
 }
 
 static void
-race_libbloom(const Keys *keys)
+race_peer(const char *name, const Peer *peer, const Keys *keys)
 {
-	struct bloom filter;
-	size_t hits = 0;
 	double start = nanoseconds();
+	void *filter = peer->build(keys->added, keys->count, BLF_DEFAULT_ERROR_RATE);
+	size_t hits;
 
-	if (bloom_init(&filter, (int) keys->count, BLF_DEFAULT_ERROR_RATE) != 0)
-		abort();
-	for (size_t i = 0; i < keys->count; i++)
-		bloom_add(&filter, &keys->added[i], sizeof(int64_t));
-	report("libbloom", "add", keys, start);
+	report(name, "add", keys, start);
 
 	start = nanoseconds();
-	for (size_t i = 0; i < keys->count; i++)
-		hits += bloom_check(&filter, &keys->probed[i], sizeof(int64_t));
-	report("libbloom", "probe", keys, start);
+	hits = peer->count_hits(filter, keys->probed, keys->count);
+	report(name, "probe", keys, start);
 	check_hits(keys, hits);
-	bloom_free(&filter);
+	peer->destroy(filter);
 }
 
 static size_t
@@ -98,8 +94,7 @@ hash_batch(const int64_t *keys, size_t left, uint64_t *hashes)
 {
 	size_t count = blf_min(left, BATCH);
 
-	for (size_t i = 0; i < count; i++)
-		hashes[i] = blf_hash_integer(keys[i], 0);
+	blf_hash_integers(keys, count, 0, hashes);
 	return count;
 }
 
@@ -133,12 +128,15 @@ race_core(const char *name, BlfKind kind, const Keys *keys)
 	report(name, "probe", keys, start);
 	check_hits(keys, hits);
 
-	hits = 0;
-	start = nanoseconds();
-	for (size_t i = 0; i < keys->count; i++)
-		hits += blf_contains(&filter, blf_hash_integer(keys->probed[i], 0));
-	report(name, "single", keys, start);
-	check_hits(keys, hits);
+	if (kind == BLF_PLAIN)
+	{
+		hits = 0;
+		start = nanoseconds();
+		for (size_t i = 0; i < keys->count; i++)
+			hits += blf_contains(&filter, blf_hash_integer(keys->probed[i], 0));
+		report(name, "single", keys, start);
+		check_hits(keys, hits);
+	}
 	arena_reset(&arena);
 }
 
@@ -152,10 +150,16 @@ main(int argc, char **argv)
 	keys = make_keys(strtoul(argv[1], NULL, 10));
 	for (long rounds = strtol(argv[2], NULL, 10); rounds > 0; rounds--)
 	{
-		race_libbloom(&keys);
+		race_peer("split", &boost_split_blocks, &keys);
+		race_peer("boost", &boost_blocks, &keys);
 		race_core("bf", BLF_PLAIN, &keys);
 		race_core("cbf", BLF_COUNTING, &keys);
 		race_core("cf", BLF_CUCKOO, &keys);
+
+		blf_allow_vectors(false);
+		race_core("portable_bf", BLF_PLAIN, &keys);
+		race_core("portable_cbf", BLF_COUNTING, &keys);
+		blf_allow_vectors(true);
 	}
 	free(keys.added);
 	free(keys.probed);

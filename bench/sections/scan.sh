@@ -43,7 +43,7 @@ bench_scan() {
 	heading "$type: scan of $(grouped "$rows") rows against a stored filter of" \
 		"$(grouped "$keys") of them"
 	report 'floor: count(*) WHERE id = 0' "$(median floor)" ms
-	compare 'scalar subquery' subquery floor "$limit"
+	compare 'scalar subquery' subquery floor "$(bloom_only "$type" '<= 0.6')"
 	[[ $type != cf ]] || compare '  beside bf' subquery bf '<= 1.5'
 	compare 'join' join floor "$limit"
 	compare 'CTE' cte floor "$limit"

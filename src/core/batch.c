@@ -82,23 +82,12 @@ visit_layer(const BlfLayer *layer, const uint64_t *hashes, size_t count, bool ad
 							 count, adding, found);
 }
 
-#ifdef BLF_VECTOR_CODE
-/* The same source gains from the shifts that such a CPU has. */
-static BLF_VECTOR_CODE uint64_t
-add_on_vector_cpu(BlfLayer *layer, const uint64_t *hashes, size_t count)
-{
-	return visit_layer(layer, hashes, count, true, NULL);
-}
-#endif
-
 static uint64_t
 add_piece(BlfLayer *layer, const uint64_t *hashes, size_t count)
 {
 #ifdef BLF_VECTOR_CODE
 	if (blf_vectors_serve(&layer->geometry) && blf_block_fits_registers(&layer->geometry))
 		return blf_vector_add(layer->geometry, layer->cells, hashes, count);
-	if (blf_uses_vectors())
-		return add_on_vector_cpu(layer, hashes, count);
 #endif
 	return visit_layer(layer, hashes, count, true, NULL);
 }

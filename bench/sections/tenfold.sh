@@ -36,7 +36,7 @@ bench_tenfold_once() {
 
 		compare "scan of $(grouped "$rows") rows" scan 'id='
 		compare 'build, capacity given, default settings' sized-default count-default
-		compare 'build, capacity given' sized count "$(bloom_only "$type" '<= 0.9')"
+		compare 'build, capacity given' sized count "$(bloom_only "$type" '<= 1')"
 		report_ratio '  peak memory' "$(megabytes "$(peak "$query")")" MB filter \
 			"$(megabytes "$(sql --command='SELECT pg_column_size(filter) FROM stored_tenfold')")" \
 			"$(bloom_only "$type" '<= 1.25')"

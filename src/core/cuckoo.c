@@ -30,7 +30,7 @@
 #define DEFAULT_FINGERPRINT_BITS 10
 
 /* How many keys a batch looks ahead, which is a power of two. */
-#define LOOKAHEAD 16
+#define LOOKAHEAD 32
 
 typedef struct Place
 {
@@ -372,7 +372,33 @@ add_key(BlfFilter *filter, uint64_t hash)
 	add_at(filter, filter->layers, &place);
 }
 
-/* Works out each key's place once, some keys ahead, and starts to load its buckets then. */
+/* If both buckets are full, starts to load those to which their items could move. */
+BLF_SPECIALIZED void
+prefetch_evictions(const BlfLayer *table, const Place *place)
+{
+	uint64_t bits = table->geometry.cell_bits;
+	uint64_t room = 0;
+
+	for (int i = 0; i < 2; i++)
+		room |= match_slots(
+			read_bits(table->cells, slot_position(&table->geometry, place->buckets[i], 0)), bits,
+			EMPTY_SLOT);
+	if (room != 0)
+		return;
+#pragma GCC unroll 8
+	for (int i = 0; i < 2 * SLOTS; i++)
+	{
+		uint64_t bucket = place->buckets[i / SLOTS];
+
+		prefetch_bucket(table,
+						other_bucket(&table->geometry, bucket, get_slot(table, bucket, i % SLOTS)));
+	}
+}
+
+/*
+ * Works out each key's place once, some keys ahead, and starts to load its buckets then.
+ * Halfway to the key's turn they have come, and tell whether it will need others.
+ */
 BLF_SPECIALIZED void
 add_batch(BlfFilter *filter, BlfLayer table, const uint64_t *hashes, size_t count)
 {
@@ -384,6 +410,9 @@ add_batch(BlfFilter *filter, BlfLayer table, const uint64_t *hashes, size_t coun
 
 		if (i >= LOOKAHEAD)
 			add_at(filter, &table, place);
+		if (fits_one_load(table.geometry.cell_bits) && i >= LOOKAHEAD / 2 &&
+			i - LOOKAHEAD / 2 < count)
+			prefetch_evictions(&table, &upcoming[(i - LOOKAHEAD / 2) % LOOKAHEAD]);
 		if (i < count)
 		{
 			*place = place_of_hash(&table.geometry, hashes[i]);

@@ -14,6 +14,10 @@
 /* The bins take this share of the table's size. */
 #define TABLE_BYTES_PER_BYTE 16
 
+/* A table that no cache holds is read from memory each time the bins fill, so it gets more. */
+#define UNCACHED_TABLE_BYTES ((uint64_t) 24 * 1024 * 1024)
+#define UNCACHED_TABLE_BYTES_PER_BYTE 5
+
 /* A bin's stretch fits a core's own cache, unless that would take too many bins. */
 #define STRETCH_BYTES ((uint64_t) 256 * 1024)
 #define MIN_BINS 8
@@ -35,6 +39,9 @@ create_bins(BlfFilter *filter)
 {
 	uint64_t table_bytes = blf_layer_bytes(filter, filter->layers);
 	size_t count = blf_min(table_bytes / STRETCH_BYTES, MAX_BINS);
+	uint64_t bytes =
+		table_bytes /
+		(table_bytes < UNCACHED_TABLE_BYTES ? TABLE_BYTES_PER_BYTE : UNCACHED_TABLE_BYTES_PER_BYTE);
 	size_t lines;
 	BlfBins *bins;
 
@@ -43,7 +50,7 @@ create_bins(BlfFilter *filter)
 		return NULL;
 
 	/* An odd number keeps the bins' ends from competing for one set of the cache. */
-	lines = table_bytes / TABLE_BYTES_PER_BYTE / BLF_CACHE_LINE / count | 1;
+	lines = bytes / BLF_CACHE_LINE / count | 1;
 
 	/* One line more keeps the last prefetch within bounds. */
 	bins = blf_alloc(filter->arena, sizeof(BlfBins) + (count * lines + 1) * BLF_CACHE_LINE);

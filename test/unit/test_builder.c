@@ -283,6 +283,8 @@ a_sized_builder_takes_about_its_table(void)
 
 	CHECK(peak_bytes(shape, BLF_BUILD_DIRECT, 100000, 100000) < 1.05 * 42 / 8 * 1000000);
 	CHECK(peak_bytes(shape, BLF_BUILD_DIRECT, 1, 1) < 1000);
+	CHECK(peak_bytes(counting(6000000, 0.01, 4), BLF_BUILD_DIRECT, 100000, 100000) <
+		  1.25 * 41 / 8 * 6000000);
 }
 
 /* Room that is reserved counts here, though a server's takes no memory until it is written. */

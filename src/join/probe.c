@@ -58,8 +58,7 @@ hash_column_as(Oid type, HeapScanDesc scan, AttrNumber column, OffsetNumber *res
 	return kept;
 }
 
-/* Flattened, or else heap_getattr() is a call for each row. */
-static __attribute__((flatten)) int
+static int
 hash_column(Oid type, HeapScanDesc scan, AttrNumber column, OffsetNumber *rows, uint64 *hashes,
 			int count)
 {
@@ -140,7 +139,8 @@ count_probes(ProbeState *state, BlfStep *probe, int probed, int passed)
 	blf_count_removed(state, probed - passed);
 }
 
-static pg_noinline void
+/* Flattened, or else heap_getattr() is a call for each row. */
+static pg_noinline __attribute__((flatten)) void
 probe_page(BlfSieve *sieve, HeapScanDesc scan)
 {
 	ProbeState *state = (ProbeState *) sieve;

@@ -120,10 +120,12 @@ race_core(const char *name, BlfKind kind, const Keys *keys)
 	for (size_t i = 0; i < keys->count; i += BATCH)
 	{
 		size_t count = hash_batch(keys->probed + i, keys->count - i, hashes);
+		uint16_t batch_hits = 0; /* narrow, so that summing costs next to nothing */
 
 		blf_contains_many(&filter, hashes, count, found);
 		for (size_t j = 0; j < count; j++)
-			hits += found[j];
+			batch_hits += found[j];
+		hits += batch_hits;
 	}
 	report(name, "probe", keys, start);
 	check_hits(keys, hits);

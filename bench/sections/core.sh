@@ -21,14 +21,14 @@ core_compare() {
 }
 
 bench_core_once() {
-	local count rounds=$ROUNDS type job
+	local count turns=$ROUNDS type job
 	local -A targets=([bf add]='<= 1' [bf probe]='<= 0.9')
 
 	core_build_race
 	for count in "$keys" "$rows"; do
 		# The extension asks for huge pages for a large table, so all contenders get them.
-		GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$work/race" "$count" "$rounds" >"$work/samples"
-		rounds=$long_rounds
+		GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$work/race" "$count" "$turns" >"$work/samples"
+		turns=$long_rounds
 		heading "core: a filter of $(grouped "$count") keys, in batches of 256; a tenth of probes hit"
 		for job in add probe; do
 			report "peer: Boost.Bloom, our layout, $job" "$(median "boost_$job")" ns/key

@@ -15,9 +15,6 @@
 /* Keys that were expected to fit the list, and don't, are taken to be so many times more. */
 #define MIN_GUESS 8
 
-/* In a table with room for its keys, so many of a key's cells rule out nine absent keys in ten. */
-#define FIRST_CELLS 2
-
 static void
 create_empty(BlfFilter *filter, BlfArena *arena)
 {
@@ -129,45 +126,4 @@ blf_bounded_finish(BlfBounded *build)
 	move_list_to_table(build, build->count / KEYS_PER_BLOCK + 1);
 	free_list(build);
 	return &build->filter;
-}
-
-/* Tests only a key's first cells, as many as the geometry says.  No branch depends on them. */
-BLF_SPECIALIZED size_t
-sift(BlfGeometry geometry, const uint8_t *cells, uint64_t *hashes, uint16_t *rows, size_t count)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < count; i++)
-	{
-		uint64_t hash = hashes[i];
-		uint64_t upcoming = hashes[blf_min(i + BLF_PREFETCH_DISTANCE, count - 1)];
-
-		blf_block_prefetch(&geometry, cells + blf_block_offset(&geometry, upcoming), upcoming);
-		hashes[kept] = hash;
-		rows[kept] = rows[i];
-		kept += blf_block_count(&geometry, cells + blf_block_offset(&geometry, hash), hash);
-	}
-	return kept;
-}
-
-size_t
-blf_bounded_sift(const BlfFilter *filter, uint64_t *hashes, uint16_t *rows, size_t count)
-{
-	const uint8_t *cells = filter->layers->cells;
-	BlfGeometry whole = blf_default_geometry(filter->layers->geometry.blocks, 1);
-	BlfGeometry first = whole;
-
-	assert(blf_has_default_table(filter, 1));
-	first.hashes = FIRST_CELLS;
-	return sift(whole, cells, hashes, rows, sift(first, cells, hashes, rows, count));
-}
-
-bool
-blf_bounded_test(const BlfFilter *filter, uint64_t hash)
-{
-	BlfGeometry geometry = blf_default_geometry(filter->layers->geometry.blocks, 1);
-
-	assert(blf_has_default_table(filter, 1));
-	return blf_block_count(&geometry, filter->layers->cells + blf_block_offset(&geometry, hash),
-						   hash) > 0;
 }

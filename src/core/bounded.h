@@ -56,14 +56,4 @@ extern void blf_bounded_clear(BlfBounded *build);
 /* No keys may be added afterwards. */
 extern const BlfFilter *blf_bounded_finish(BlfBounded *build);
 
-/*
- * For a finished filter.  Moves the hashes that test true to the front, each with its
- * row, and returns how many they are.
- */
-extern size_t blf_bounded_sift(const BlfFilter *filter, uint64_t *hashes, uint16_t *rows,
-							   size_t count);
-
-/* The same for one hash. */
-extern bool blf_bounded_test(const BlfFilter *filter, uint64_t hash);
-
 #endif

@@ -12,7 +12,7 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
-#include "core/bounded.h"
+#include "core/filter.h"
 #include "join/internals.h"
 #include "join/join.h"
 #include "join/keys.h"
@@ -110,7 +110,7 @@ row_matches(const BlfStep *probe, const BlfFilter *filter, TupleTableSlot *slot)
 			return false;
 		hash = blf_hash_probed_key(key, lfirst_oid(type), hash);
 	}
-	return blf_bounded_test(filter, hash);
+	return blf_contains(filter, hash);
 }
 
 /*

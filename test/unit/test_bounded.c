@@ -24,11 +24,13 @@ finish_and_check(BlfBounded *build, int count)
 {
 	const int probes = 50000;
 	const BlfFilter *filter = blf_bounded_finish(build);
+	Keys keys = random_keys(count);
 	double passed = 0;
 
-	CHECK(blf_bounded_bytes(build) <= LIMIT);
 	for (int key = 0; key < count; key++)
-		CHECK(blf_contains(filter, blf_hash_integer(key, 0)));
+		keys.hashes[key] = blf_hash_integer(key, 0);
+	CHECK(blf_bounded_bytes(build) <= LIMIT);
+	CHECK_HOLDS(filter, keys);
 	for (int key = 1; key <= probes; key++)
 		passed += blf_contains(filter, blf_hash_integer(-key, 0));
 	return passed / probes;
@@ -88,54 +90,10 @@ lists_and_tables_merge(void)
 	}
 }
 
-/* The overfilled filter lets many absent keys through the first cells, and then stops some. */
-static void
-sifting_agrees_with_single_probes(void)
-{
-	enum
-	{
-		ROWS = 300
-	};
-	const int sizes[] = {0, 100, 40000};
-
-	for (int i = 0; i < 3; i++)
-	{
-		BlfBounded build;
-		const BlfFilter *filter;
-		uint64_t hashes[ROWS];
-		uint16_t rows[ROWS];
-		size_t kept;
-		size_t expected = 0;
-
-		blf_bounded_init(&build, LIMIT, 1, arena);
-		add_range(&build, 0, sizes[i]);
-		filter = blf_bounded_finish(&build);
-		for (int row = 0; row < ROWS; row++)
-		{
-			rows[row] = (uint16_t) row;
-			hashes[row] = blf_hash_integer(row % 2 ? -row : row, 0);
-		}
-		CHECK(blf_bounded_sift(filter, hashes, rows, 0) == 0);
-		kept = blf_bounded_sift(filter, hashes, rows, ROWS);
-		for (int row = 0; row < ROWS; row++)
-		{
-			uint64_t hash = blf_hash_integer(row % 2 ? -row : row, 0);
-
-			CHECK(blf_bounded_test(filter, hash) == blf_contains(filter, hash));
-			if (!blf_contains(filter, hash))
-				continue;
-			CHECK(expected < kept && rows[expected] == row && hashes[expected] == hash);
-			expected++;
-		}
-		CHECK(kept == expected);
-	}
-}
-
 void
 run_tests(void)
 {
 	RUN(few_keys_get_a_small_table);
 	RUN(wrong_expectations_only_raise_the_rate);
 	RUN(lists_and_tables_merge);
-	RUN(sifting_agrees_with_single_probes);
 }

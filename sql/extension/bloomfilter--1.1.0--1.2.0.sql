@@ -134,3 +134,23 @@ CREATE EVENT TRIGGER bloom_before_rewrite ON table_rewrite EXECUTE FUNCTION bloo
 ALTER EVENT TRIGGER bloom_before_rewrite ENABLE ALWAYS;
 COMMENT ON EVENT TRIGGER bloom_before_rewrite
 	IS 'keeps a filter that a crash has emptied from being ready after SET LOGGED';
+
+-- The skip index searches within text and documents. Each index records whether it has the keys
+-- for that, so one that was built without them reads every page for the new operators.
+
+CREATE OPERATOR FAMILY text_pattern_ops USING bloomskip;
+COMMENT ON OPERATOR FAMILY text_pattern_ops USING bloomskip IS 'text, with LIKE and ILIKE';
+CREATE OPERATOR CLASS text_pattern_ops FOR TYPE text USING bloomskip FAMILY text_pattern_ops AS
+	OPERATOR 1 =, OPERATOR 4 ~~, OPERATOR 5 ~~*;
+COMMENT ON OPERATOR CLASS text_pattern_ops USING bloomskip IS 'text, with LIKE and ILIKE';
+CREATE OPERATOR CLASS varchar_pattern_ops FOR TYPE text USING bloomskip FAMILY text_pattern_ops AS
+	STORAGE text;
+COMMENT ON OPERATOR CLASS varchar_pattern_ops USING bloomskip IS 'the same as text_pattern_ops';
+
+ALTER OPERATOR FAMILY jsonb_ops USING bloomskip ADD
+	OPERATOR 2 @> (jsonb, jsonb), OPERATOR 6 ? (jsonb, text),
+	OPERATOR 7 ?| (jsonb, text[]), OPERATOR 8 ?& (jsonb, text[]);
+
+CREATE OPERATOR CLASS jsonb_whole_ops FOR TYPE jsonb USING bloomskip AS OPERATOR 1 =;
+COMMENT ON OPERATOR CLASS jsonb_whole_ops USING bloomskip IS 'jsonb, with = alone';
+COMMENT ON OPERATOR FAMILY jsonb_whole_ops USING bloomskip IS 'jsonb, with = alone';

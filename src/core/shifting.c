@@ -23,14 +23,14 @@ next_position(uint64_t *state, size_t bytes)
 }
 
 int
-blf_shifting_missing(const uint8_t *table, size_t bytes, uint64_t pair,
+blf_shifting_missing(const uint8_t *table, size_t bytes, uint64_t pair, int hashes,
 					 uint16_t offsets[BLF_SHIFTING_HASHES])
 {
 	uint64_t state = first_state(pair);
 	int count = 0;
 
-	assert(bytes <= UINT16_MAX);
-	for (int i = 0; i < BLF_SHIFTING_HASHES; i++)
+	assert(bytes <= UINT16_MAX && hashes <= BLF_SHIFTING_HASHES);
+	for (int i = 0; i < hashes; i++)
 	{
 		uint32_t bit = next_position(&state, bytes) + pair % BLF_RANGES;
 
@@ -41,12 +41,12 @@ blf_shifting_missing(const uint8_t *table, size_t bytes, uint64_t pair,
 }
 
 uint32_t
-blf_shifting_add(uint8_t *table, size_t bytes, uint64_t pair)
+blf_shifting_add(uint8_t *table, size_t bytes, uint64_t pair, int hashes)
 {
 	uint64_t state = first_state(pair);
 	uint32_t newly_used = 0;
 
-	for (int i = 0; i < BLF_SHIFTING_HASHES; i++)
+	for (int i = 0; i < hashes; i++)
 	{
 		uint32_t bit = next_position(&state, bytes) + pair % BLF_RANGES;
 
@@ -57,12 +57,12 @@ blf_shifting_add(uint8_t *table, size_t bytes, uint64_t pair)
 }
 
 void
-blf_shifting_find(const uint8_t *table, size_t bytes, uint64_t hash, BlfRangeSet *set)
+blf_shifting_find(const uint8_t *table, size_t bytes, uint64_t hash, int hashes, BlfRangeSet *set)
 {
 	uint64_t state = first_state(hash);
 	BlfRangeSet found = blf_all_ranges();
 
-	for (int i = 0; i < BLF_SHIFTING_HASHES; i++)
+	for (int i = 0; i < hashes; i++)
 	{
 		uint32_t position = next_position(&state, bytes);
 		const uint8_t *window = table + position / 8;

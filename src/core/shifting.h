@@ -17,6 +17,8 @@
 
 #define BLF_RANGE_BITS 9
 #define BLF_RANGES (1 << BLF_RANGE_BITS)
+
+/* A key may use fewer, if it always does. */
 #define BLF_SHIFTING_HASHES 12
 
 typedef struct BlfRangeSet
@@ -36,6 +38,22 @@ static inline bool
 blf_has_range(const BlfRangeSet *set, uint32_t range)
 {
 	return set->words[range / 64] >> (range % 64) & 1;
+}
+
+static inline void
+blf_add_range(BlfRangeSet *set, uint32_t range)
+{
+	set->words[range / 64] |= UINT64_C(1) << (range % 64);
+}
+
+static inline uint32_t
+blf_count_ranges(const BlfRangeSet *set)
+{
+	uint32_t count = 0;
+
+	for (size_t word = 0; word < BLF_RANGES / 64; word++)
+		count += (uint32_t) __builtin_popcountll(set->words[word]);
+	return count;
 }
 
 static inline BlfRangeSet
@@ -83,14 +101,15 @@ blf_keep_ranges(BlfRangeSet *set, const BlfRangeSet *other)
 
 /* Finds the bytes in which the pair's bits are still clear, and returns how many such bits it has.
  */
-extern int blf_shifting_missing(const uint8_t *table, size_t bytes, uint64_t pair,
+extern int blf_shifting_missing(const uint8_t *table, size_t bytes, uint64_t pair, int hashes,
 								uint16_t offsets[BLF_SHIFTING_HASHES]);
 
 /* Returns how many bits were clear. */
-extern uint32_t blf_shifting_add(uint8_t *table, size_t bytes, uint64_t pair);
+extern uint32_t blf_shifting_add(uint8_t *table, size_t bytes, uint64_t pair, int hashes);
 
 /* Adds the ranges that may have the key to the set. */
-extern void blf_shifting_find(const uint8_t *table, size_t bytes, uint64_t hash, BlfRangeSet *set);
+extern void blf_shifting_find(const uint8_t *table, size_t bytes, uint64_t hash, int hashes,
+							  BlfRangeSet *set);
 
 /* About how many pairs a table holds, if this share of its bits is set. */
 extern double blf_shifting_pairs(double bytes, double fill);

@@ -6,9 +6,27 @@
  */
 #include "postgres.h"
 
+#include "lib/qunique.h"
 #include "miscadmin.h"
 
+#include "core/tally.h"
 #include "index/page.h"
+
+static int
+differ(const void *a, const void *b)
+{
+	return *(const uint64 *) a != *(const uint64 *) b;
+}
+
+size_t
+blf_sort_distinct(uint64 *hashes, size_t count)
+{
+	uint64 *scratch = MemoryContextAllocHuge(CurrentMemoryContext, count * sizeof(uint64));
+
+	blf_sort(hashes, scratch, count);
+	pfree(scratch);
+	return qunique(hashes, count, sizeof(uint64), differ);
+}
 
 /* README.md says why giving up on a retired generation loses nothing. */
 void

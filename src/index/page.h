@@ -118,6 +118,9 @@ blf_append_hash(BlfHashList *list, uint64 hash)
 	list->items[list->count++] = hash;
 }
 
+/* Sorts the hashes, drops repeats, and returns how many are left. */
+extern size_t blf_sort_distinct(uint64 *hashes, size_t count);
+
 /* Hashes in ascending order, and room for as many that overflow into the next layer. */
 typedef struct BlfBatch
 {
@@ -179,5 +182,8 @@ blf_note_change(BlfChanges *changes, size_t offset)
 
 /* Within a critical section: marks the page dirty, and logs its head and the changes. */
 extern void blf_log_run(Relation index, Buffer buffer, const BlfChanges *changes);
+
+/* The same for a page whose contents now end with these bytes, and are followed by zeros. */
+extern void blf_log_appended(Relation index, Buffer buffer, size_t start, size_t end);
 
 #endif

@@ -67,3 +67,15 @@ blf_log_run(Relation index, Buffer buffer, const BlfChanges *changes)
 	end = XLogInsert(RM_GENERIC_ID, 0);
 	PageSetLSN(page, end);
 }
+
+void
+blf_log_appended(Relation index, Buffer buffer, size_t start, size_t end)
+{
+	BlfChanges changes;
+
+	/* The one piece need not lie at a multiple of its size. */
+	blf_start_changes(&changes, end, 1);
+	changes.piece_bytes = end - start;
+	blf_note_change(&changes, start);
+	blf_log_run(index, buffer, &changes);
+}

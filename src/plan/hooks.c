@@ -25,8 +25,9 @@ static ExecutorRun_hook_type previous_run_hook;
 static void
 add_scan_paths(PlannerInfo *root, RelOptInfo *rel, Index relid, RangeTblEntry *entry)
 {
-	/* This comes first, since another hook may hide the server's paths under its own. */
+	/* These come first, since another hook may hide the server's paths under its own. */
 	blf_recheck_predicates_first(root, rel, enable_predicate_first && !blf_is_managed(root, rel));
+	blf_price_first_row(rel);
 	if (previous_scan_hook)
 		previous_scan_hook(root, rel, relid, entry);
 	blf_add_bloomscan_paths(root, rel);

@@ -20,11 +20,12 @@ fill_table(uint8_t *table, uint32_t keys, uint32_t ranges)
 	{
 		uint64_t pair = blf_pair(blf_hash_integer(i % keys, 0), (i / keys + i % keys * 7) % ranges);
 		uint16_t offsets[BLF_SHIFTING_HASHES];
-		int missing = blf_shifting_missing(table, TABLE_BYTES, pair, offsets);
-		uint32_t newly_used = blf_shifting_add(table, TABLE_BYTES, pair);
+		int missing = blf_shifting_missing(table, TABLE_BYTES, pair, BLF_SHIFTING_HASHES, offsets);
+		uint32_t newly_used = blf_shifting_add(table, TABLE_BYTES, pair, BLF_SHIFTING_HASHES);
 
 		CHECK(newly_used <= (uint32_t) missing && (newly_used > 0) == (missing > 0));
-		CHECK_EQUAL(blf_shifting_missing(table, TABLE_BYTES, pair, offsets), 0);
+		CHECK_EQUAL(blf_shifting_missing(table, TABLE_BYTES, pair, BLF_SHIFTING_HASHES, offsets),
+					0);
 		used += newly_used;
 	}
 	return used;
@@ -44,14 +45,15 @@ check_table(uint32_t keys, uint32_t ranges)
 	{
 		BlfRangeSet found = {0};
 
-		blf_shifting_find(table, TABLE_BYTES, blf_hash_integer(i % keys, 0), &found);
+		blf_shifting_find(table, TABLE_BYTES, blf_hash_integer(i % keys, 0), BLF_SHIFTING_HASHES,
+						  &found);
 		CHECK(blf_has_range(&found, (i / keys + i % keys * 7) % ranges));
 	}
 	for (int i = 1; i <= probes; i++)
 	{
 		BlfRangeSet found = {0};
 
-		blf_shifting_find(table, TABLE_BYTES, blf_hash_integer(-i, 0), &found);
+		blf_shifting_find(table, TABLE_BYTES, blf_hash_integer(-i, 0), BLF_SHIFTING_HASHES, &found);
 		for (uint32_t range = 0; (range = blf_next_range(&found, range)) < BLF_RANGES; range++)
 			false_ranges++;
 	}

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
 #include "utils/rel.h"
@@ -12,15 +13,43 @@
 #include "index/index.h"
 #include "index/skip/directory.h"
 
-static const BlfMetaFormat format = {0xB1005C19, 1, sizeof(BlfSkipMeta),
+static const BlfMetaFormat format = {0xB1005C19, 2, sizeof(BlfSkipMeta),
 									 offsetof(BlfSkipMeta, checksum)};
 
-void
-blf_skip_create(Relation index, ForkNumber fork)
-{
-	BlfSkipMeta meta = {.horizon = ReadNextFullTransactionId()};
+/* More pages make the inbox cheaper to write, and dearer to read.  They are a power of two. */
+#define INBOX_PAGES_WITH_TEXT 32
+#define INBOX_PAGES_WITHOUT_TEXT 8
 
-	blf_write_metapage(index, fork, &format, &meta);
+/* Version 2 adds only split columns, whose keys a module that knows version 1 would not write. */
+static void
+write_meta(Relation index, ForkNumber fork, BlfSkipMeta *meta)
+{
+	BlfMetaFormat least = format;
+
+	least.version = meta->split_columns != 0 ? 2 : 1;
+	blf_write_metapage(index, fork, &least, meta);
+}
+
+void
+blf_skip_create(Relation index, ForkNumber fork, BlfSplitColumns split_columns)
+{
+	BlfSkipMeta meta = {.horizon = ReadNextFullTransactionId(), .split_columns = split_columns};
+
+	write_meta(index, fork, &meta);
+}
+
+/* Its first page says which of the others are in use. */
+BlfExtent
+blf_inbox_extent(Relation index, BlfSplitColumns split_columns)
+{
+	BlockNumber pages = split_columns != 0 ? 1 + INBOX_PAGES_WITHOUT_TEXT : 0;
+
+	for (AttrNumber column = 1; column <= IndexRelationGetNumberOfKeyAttributes(index); column++)
+	{
+		if (blf_is_split(split_columns, column) && index->rd_opcintype[column - 1] == TEXTOID)
+			pages = 1 + INBOX_PAGES_WITH_TEXT;
+	}
+	return (BlfExtent){BLF_METAPAGE + 1, pages};
 }
 
 void
@@ -140,9 +169,10 @@ find_free_pages(Relation index, BlockNumber count)
 	uint64 first;
 
 	blf_start_directory_scan(&scan, index);
-	claims =
-		palloc(((size_t) scan.meta.nsegments * 2 * BLF_MAX_SKIP_LAYERS + BLF_DIRECTORY_EXTENTS) *
-			   sizeof(BlfExtent));
+	claims = palloc(
+		((size_t) scan.meta.nsegments * 2 * BLF_MAX_SKIP_LAYERS + BLF_DIRECTORY_EXTENTS + 1) *
+		sizeof(BlfExtent));
+	claims[nclaims++] = blf_inbox_extent(index, scan.meta.split_columns);
 	for (uint32 i = 0; i < scan.meta.nextents; i++)
 		claims[nclaims++] = (BlfExtent){scan.meta.extents[i], 1U << i};
 	for (const BlfSegment *segment; (segment = blf_next_segment(&scan)) != NULL;)
@@ -192,7 +222,7 @@ append_segment(Relation index, BlfSkipMeta *meta)
 	}
 	write_entry(index, meta, &segment);
 	meta->nsegments++;
-	blf_write_metapage(index, MAIN_FORKNUM, &format, meta);
+	write_meta(index, MAIN_FORKNUM, meta);
 }
 
 void
@@ -224,13 +254,22 @@ blf_end_segment_change(Relation index, BlfSegment *segment)
 }
 
 void
+blf_reach_segment(Relation index, uint32 number, BlfSegment *segment)
+{
+	if (blf_read_segment(index, number, segment))
+		return;
+	blf_begin_segment_change(index, number, segment);
+	blf_end_segment_change(index, segment);
+}
+
+void
 blf_start_next_generation(Relation index, BlfSegment *segment)
 {
 	BlfSkipMeta meta;
 
 	blf_skip_read_meta(index, &meta);
 	segment->next = (BlfSkipGeneration){.id = ++meta.last_generation};
-	blf_write_metapage(index, MAIN_FORKNUM, &format, &meta);
+	write_meta(index, MAIN_FORKNUM, &meta);
 }
 
 void
@@ -253,7 +292,7 @@ blf_record_rebuild_outcome(Relation index, bool has_failed)
 	if (meta.rebuild_has_failed != has_failed)
 	{
 		meta.rebuild_has_failed = has_failed;
-		blf_write_metapage(index, MAIN_FORKNUM, &format, &meta);
+		write_meta(index, MAIN_FORKNUM, &meta);
 	}
 	blf_unlock_layout(index);
 }

@@ -4,7 +4,7 @@
  *
  * The table is cut into segments of 512 ranges of pages.  Each segment has a filter of
  * its own, in layers and generations as index/README.md describes.  Pages that neither the
- * directory nor a layer claims are free.
+ * directory, the inbox nor a layer claims are free.
  */
 #ifndef BLF_INDEX_SKIP_DIRECTORY_H
 #define BLF_INDEX_SKIP_DIRECTORY_H
@@ -13,6 +13,7 @@
 
 #include "core/shifting.h"
 #include "index/page.h"
+#include "index/skip/keys.h"
 
 #define BLF_RANGE_PAGES 8
 #define BLF_SEGMENT_PAGES (BLF_RANGES * BLF_RANGE_PAGES)
@@ -23,8 +24,11 @@
 /* Once a segment has this many, its last layer takes all further pairs. */
 #define BLF_MAX_SKIP_LAYERS 12
 
+/* Writing a layer can't be cancelled, so none is larger than this. */
+#define BLF_MAX_LAYER_PAGES 2048
+
 /* The directory lies in extents of 1, 2, 4... pages.  These are enough for the largest table. */
-#define BLF_DIRECTORY_EXTENTS 20
+#define BLF_DIRECTORY_EXTENTS 19
 
 /* The structures below are stored, in the machine's byte order as all pages are. */
 
@@ -38,6 +42,7 @@ typedef struct BlfSkipMeta
 	uint32 rebuild_has_failed;
 	uint32 nextents;
 	BlockNumber extents[BLF_DIRECTORY_EXTENTS];
+	BlfSplitColumns split_columns;
 	uint64 checksum;
 } BlfSkipMeta;
 
@@ -78,7 +83,7 @@ typedef struct BlfDirectoryScan
 	BlfSegment page[BLF_SEGMENTS_PER_PAGE];
 } BlfDirectoryScan;
 
-extern void blf_skip_create(Relation index, ForkNumber fork);
+extern void blf_skip_create(Relation index, ForkNumber fork, BlfSplitColumns split_columns);
 
 extern void blf_skip_read_meta(Relation index, BlfSkipMeta *meta);
 
@@ -88,8 +93,21 @@ extern bool blf_directory_is_readable(Relation index);
 /* Reads the segment as it is now.  Returns false if the directory doesn't reach that far. */
 extern bool blf_read_segment(Relation index, uint32 number, BlfSegment *segment);
 
+/* The same, but adds the segment to the directory if need be. */
+extern void blf_reach_segment(Relation index, uint32 number, BlfSegment *segment);
+
 extern void blf_start_directory_scan(BlfDirectoryScan *scan, Relation index);
 extern BlfSegment *blf_next_segment(BlfDirectoryScan *scan);
+
+static inline double
+blf_generation_pages(const BlfSkipGeneration *generation)
+{
+	double pages = 0;
+
+	for (uint32 i = 0; i < generation->nlayers; i++)
+		pages += generation->layers[i].pages;
+	return pages;
+}
 
 /* NULL if it has been retired. */
 static inline BlfSkipGeneration *
@@ -117,6 +135,32 @@ extern void blf_record_rebuild_outcome(Relation index, bool has_failed);
 extern Buffer blf_lock_skip_page(Relation index, BlfSegment *segment,
 								 const BlfSkipGeneration *generation, uint32 layer, uint32 run,
 								 int mode);
+
+/* The pages after the metapage that an index with split columns sets aside. */
+extern BlfExtent blf_inbox_extent(Relation index, BlfSplitColumns split_columns);
+
+/*
+ * A search for a text asks for many grams, and a range must have them all.  So each can be
+ * wrong far more often than a lone key.
+ */
+#define BLF_GRAM_HASHES 4
+
+static inline int
+blf_hashes_of_key(bool is_split_index, uint64 key)
+{
+	return is_split_index && (key & BLF_GRAM_BIT) ? BLF_GRAM_HASHES : BLF_SHIFTING_HASHES;
+}
+
+/* How many pairs of lone keys would set as many bits.  All counts of pairs are in this unit. */
+static inline double
+blf_weigh_pairs(bool is_split_index, const uint64 *pairs, size_t count)
+{
+	size_t hashes = 0;
+
+	for (size_t i = 0; i < count; i++)
+		hashes += blf_hashes_of_key(is_split_index, pairs[i]);
+	return (double) hashes / BLF_SHIFTING_HASHES;
+}
 
 static inline uint32
 blf_range_of_page(BlockNumber page)

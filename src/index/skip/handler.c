@@ -1,6 +1,6 @@
 /*
  * handler.c
- *	  The bloomskip index access method, and how its index is built and kept up.
+ *	  The bloomskip index access method, and how its index is built.
  *
  * A skip index holds no row pointers.  It tells a bitmap scan which ranges of pages may
  * have a key, and the scan checks each row there.
@@ -10,18 +10,43 @@
 #include "access/heapam.h"
 #include "access/reloptions.h"
 #include "miscadmin.h"
-#include "storage/predicate.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "base/function.h"
 #include "index/skip/skip.h"
 
+static BlfSplitColumns
+create(Relation index, ForkNumber fork)
+{
+	BlfSplitColumns split_columns = blf_columns_to_split(index);
+
+	blf_skip_create(index, fork, split_columns);
+	if (split_columns != 0)
+		blf_create_inbox(index, fork, split_columns);
+	return split_columns;
+}
+
+/* A rewrite of the table builds the index too, and is no occasion for this. */
+static void
+warn_if_unusable(Relation index, const IndexInfo *info)
+{
+	BlfSkipAdvice advice = {0};
+
+	if (index->rd_createSubid != InvalidSubTransactionId || info->ii_Concurrent)
+		advice = blf_check_usual_operators(index);
+	if (advice.fault)
+		ereport(
+			WARNING, errcode(ERRCODE_WARNING),
+			errmsg("queries may not be able to use index \"%s\"", RelationGetRelationName(index)),
+			errdetail("%s", advice.fault), errhint("%s", advice.remedy));
+}
+
 IndexBuildResult *
 blf_skip_build(Relation table, Relation index, IndexInfo *info)
 {
 	IndexBuildResult *result = palloc(sizeof(IndexBuildResult));
-	BlfSkipLoader *loader = blf_make_skip_loader(index, true, maintenance_work_mem);
+	BlfSkipLoader *loader;
 
 	if (table->rd_tableam != GetHeapamTableAmRoutine())
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -30,7 +55,9 @@ blf_skip_build(Relation table, Relation index, IndexInfo *info)
 				errhint("Use an index that the table's access method provides."));
 	if (RelationGetNumberOfBlocks(index) != 0)
 		elog(ERROR, "index \"%s\" already contains data", RelationGetRelationName(index));
-	blf_skip_create(index, MAIN_FORKNUM);
+	loader = blf_make_skip_loader(index, create(index, MAIN_FORKNUM), BLF_LOAD_FROM_TABLE,
+								  blf_batch_limit(maintenance_work_mem));
+	warn_if_unusable(index, info);
 
 	/* A segment is sized when the scan leaves it, so the scan must start at the first page. */
 	result->heap_tuples = blf_scan_to_build(table, index, info, true, blf_skip_load_row, loader);
@@ -43,28 +70,7 @@ blf_skip_build(Relation table, Relation index, IndexInfo *info)
 static void
 build_empty(Relation index)
 {
-	blf_skip_create(index, INIT_FORKNUM);
-}
-
-static bool
-insert(Relation index, Datum *values, bool *isnull, ItemPointer row, Relation table,
-	   IndexUniqueCheck unique_check, bool key_unchanged, IndexInfo *info)
-{
-	if (blf_row_is_built(index, info, row))
-		return false;
-	if (!info->ii_AmCache)
-	{
-		MemoryContext outer = MemoryContextSwitchTo(info->ii_Context);
-
-		info->ii_AmCache = blf_make_skip_loader(index, false, work_mem);
-		MemoryContextSwitchTo(outer);
-	}
-	blf_skip_load_row(index, row, values, isnull, true, info->ii_AmCache);
-	blf_skip_flush(info->ii_AmCache);
-
-	/* A serializable scan may have come between the server's own check and our bits. */
-	CheckForSerializableConflictIn(index, NULL, InvalidBlockNumber);
-	return false;
+	(void) create(index, INIT_FORKNUM);
 }
 
 static bytea *
@@ -104,11 +110,11 @@ BLF_FUNCTION(blf_skip_handler)
 {
 	IndexAmRoutine *routine = blf_make_index_routine();
 
-	routine->amstrategies = BLF_SKIP_OVERLAPS;
+	routine->amstrategies = BLF_SKIP_HAS_ALL_KEYS;
 	routine->amoptionalkey = true;
 	routine->ambuild = blf_skip_build;
 	routine->ambuildempty = build_empty;
-	routine->aminsert = insert;
+	routine->aminsert = blf_skip_insert;
 	routine->ambulkdelete = blf_skip_bulk_delete;
 	routine->amvacuumcleanup = blf_skip_vacuum_cleanup;
 	routine->amcostestimate = blf_skip_estimate_cost;

@@ -24,6 +24,23 @@ typedef struct Totals
 	double stale_shares;
 } Totals;
 
+static BlfHashList
+read_waiting(Relation part, const BlfSkipMeta *meta)
+{
+	return meta->split_columns != 0 ? blf_read_inbox(part, meta->split_columns, NULL)
+									: blf_make_hash_list(SIZE_MAX);
+}
+
+static double
+count_waiting(Relation part, const BlfSkipMeta *meta)
+{
+	BlfHashList waiting = read_waiting(part, meta);
+	double pairs = blf_weigh_pairs(true, waiting.items, waiting.count);
+
+	pfree(waiting.items);
+	return pairs;
+}
+
 static void
 count_part(Relation part, BlfCensus *census, Totals *totals)
 {
@@ -35,6 +52,7 @@ count_part(Relation part, BlfCensus *census, Totals *totals)
 	uint32 stride;
 
 	blf_start_directory_scan(&directory, part);
+	census->keys += count_waiting(part, &directory.meta);
 	stride = directory.meta.nsegments / SAMPLE_SEGMENTS + 1;
 	while ((segment = blf_next_segment(&directory)) != NULL)
 	{
@@ -75,6 +93,12 @@ take_census(BlfShared *shared, BlfCensus *census)
 
 	for (int i = 0; i < index->nparts; i++)
 		count_part(index->parts[i], census, &totals);
+	if (!census->advice)
+	{
+		BlfSkipAdvice advice = blf_check_usual_operators(index->root);
+
+		census->advice = advice.fault ? psprintf("%s %s", advice.fault, advice.remedy) : NULL;
+	}
 	census->hashes = BLF_SHIFTING_HASHES;
 	census->fill = totals.bits_set / Max(totals.pages, 1) / BLF_SKIP_RUN_BYTES / 8;
 	census->error_rate = totals.error_rates / Max(totals.segments, 1);
@@ -85,6 +109,7 @@ typedef struct Check
 {
 	Relation index;
 	BlfSkipKeys *keys;
+	BlfHashList waiting;
 	BlfSegment segment; /* of the latest row */
 	bool has_segment;
 	uint32 range;
@@ -93,13 +118,14 @@ typedef struct Check
 } Check;
 
 static void
-check_key(uint64 hash, void *state)
+check_key(uint64 key, void *state)
 {
 	Check *check = state;
 	BlfRangeSet ranges = {0};
 
 	if (check->has_segment)
-		ranges = blf_find_ranges(check->index, &check->segment, GetActiveSnapshot(), hash);
+		ranges = blf_find_ranges(check->index, &check->segment, &check->waiting,
+								 GetActiveSnapshot(), key);
 	check->row_is_missed |= !blf_has_range(&ranges, check->range);
 }
 
@@ -113,7 +139,7 @@ check_row(Relation index, ItemPointer row, Datum *values, bool *isnull, bool ali
 		check->has_segment = blf_read_segment(index, page / BLF_SEGMENT_PAGES, &check->segment);
 	check->range = blf_range_of_page(page);
 	check->row_is_missed = false;
-	blf_skip_hash_row(check->keys, values, isnull, check_key, check);
+	blf_extract_row_keys(check->keys, values, isnull, check_key, check);
 	check->missed += check->row_is_missed;
 }
 
@@ -125,10 +151,15 @@ count_missed(BlfShared *shared)
 
 	for (int i = 0; i < index->nparts; i++)
 	{
-		Check check = {index->parts[i], blf_skip_keys(index->parts[i])};
+		Check check = {index->parts[i]};
+		BlfSkipMeta meta;
 
+		blf_skip_read_meta(check.index, &meta);
+		check.keys = blf_skip_keys(check.index, meta.split_columns);
+		check.waiting = read_waiting(check.index, &meta);
 		blf_scan_to_verify(check.index, check_row, &check);
 		missed += check.missed;
+		pfree(check.waiting.items);
 		MemoryContextDelete(check.keys->scratch);
 	}
 	return missed;

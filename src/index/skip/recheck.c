@@ -55,12 +55,14 @@ append_index_paths(List *paths, Path *bitmap)
 	return paths;
 }
 
-static bool
-has_skip_index(List *paths)
+bool
+blf_scans_skip_index(Path *scan)
 {
 	ListCell *cell;
 
-	foreach (cell, paths)
+	if (!IsA(scan, BitmapHeapPath))
+		return false;
+	foreach (cell, append_index_paths(NIL, ((BitmapHeapPath *) scan)->bitmapqual))
 	{
 		if (lfirst_node(IndexPath, cell)->indexinfo->amcostestimate == blf_skip_estimate_cost)
 			return true;
@@ -75,11 +77,9 @@ paths_at_risk(Path *scan)
 	List *paths;
 	ListCell *cell;
 
-	if (!IsA(scan, BitmapHeapPath))
+	if (!blf_scans_skip_index(scan))
 		return NIL;
 	paths = append_index_paths(NIL, ((BitmapHeapPath *) scan)->bitmapqual);
-	if (!has_skip_index(paths))
-		return NIL;
 	foreach (cell, paths)
 	{
 		const IndexPath *path = lfirst(cell);

@@ -14,10 +14,12 @@
 
 /* A key can be in other ranges in each layer, so a hit doesn't end the search. */
 BlfRangeSet
-blf_find_ranges(Relation index, BlfSegment *segment, Snapshot snapshot, uint64 hash)
+blf_find_ranges(Relation index, BlfSegment *segment, const BlfHashList *waiting, Snapshot snapshot,
+				uint64 key)
 {
 	const BlfSkipGeneration *live = &segment->live;
 	BlfRangeSet ranges = {0};
+	int hashes = blf_hashes_of_key(blf_is_short_key(key), key);
 	bool goes_on = true;
 	uint32 number = 0;
 
@@ -25,19 +27,23 @@ blf_find_ranges(Relation index, BlfSegment *segment, Snapshot snapshot, uint64 h
 	{
 		Buffer buffer =
 			blf_lock_skip_page(index, segment, live, number,
-							   blf_run_of_key(&live->layers[number], hash), BUFFER_LOCK_SHARE);
+							   blf_run_of_key(&live->layers[number], key), BUFFER_LOCK_SHARE);
 
 		if (!BufferIsValid(buffer))
 		{
 			number = 0;
 			continue;
 		}
-		blf_shifting_find(blf_run_cells(BufferGetPage(buffer)), BLF_SKIP_RUN_BYTES, hash, &ranges);
+		blf_shifting_find(blf_run_cells(BufferGetPage(buffer)), BLF_SKIP_RUN_BYTES, key, hashes,
+						  &ranges);
 		goes_on = blf_run_head(BufferGetPage(buffer))->closed;
 		UnlockReleaseBuffer(buffer);
 		number++;
 	}
-	return blf_is_within_horizon(snapshot, segment->horizon) ? ranges : blf_all_ranges();
+	if (blf_is_short_key(key))
+		blf_add_waiting_ranges(waiting, segment->number, key, &ranges);
+	return !snapshot || blf_is_within_horizon(snapshot, segment->horizon) ? ranges
+																		  : blf_all_ranges();
 }
 
 /* Returns false if the generation has been retired. */

@@ -34,98 +34,111 @@ extern void blf_skip_estimate_cost(PlannerInfo *root, IndexPath *path, double lo
 								   Cost *total, Selectivity *selectivity, double *correlation,
 								   double *pages);
 
-/*
- * keys.c: From the values in a skip index, and those that a query looks for, to hashes.
- *
- * Values are hashed with the functions that PostgreSQL pairs with the equality operator
- * for hash joins and hash indexes.  So whatever the operator calls equal, under whatever
- * collation, has one hash, and has the same one after pg_upgrade.
- */
+/* Makes LIMIT no reason to scan a table whose skip index is far cheaper. */
+extern void blf_price_first_row(RelOptInfo *rel);
 
-/* How the values of one type are hashed for one column. */
-typedef struct BlfSkipHasher
+/* load.c: Recording pairs of a key and a range in the segments of a skip index. */
+
+typedef enum BlfLoadSource
 {
-	AttrNumber column;
-	Oid type; /* InvalidOid under an equality that is not built in */
-	Oid collation;
-	FmgrInfo function;
-
-	/* For an array, the type and the function are those of its elements. */
-	bool is_array;
-	int16 element_length;
-	bool element_by_value;
-	char element_alignment;
-} BlfSkipHasher;
-
-/* Strategy numbers, which are in the operator classes. */
-enum
-{
-	BLF_SKIP_EQUALS = 1,
-	BLF_SKIP_CONTAINS,
-	BLF_SKIP_OVERLAPS
-};
-
-typedef void (*BlfTakeHash)(uint64 hash, void *state);
-
-/* A hasher for each of the index's columns. */
-typedef struct BlfSkipKeys
-{
-	int ncolumns;
-	MemoryContext scratch;
-	BlfSkipHasher hashers[FLEXIBLE_ARRAY_MEMBER];
-} BlfSkipKeys;
-
-/* Raises an error if a column can't be hashed.  Hashers last as the current memory context does. */
-extern BlfSkipKeys *blf_skip_keys(Relation index);
-
-/* What a row's hashes must have of those of a condition's argument. */
-typedef enum BlfSkipMatch
-{
-	BLF_MATCH_UNKNOWN, /* hashes say nothing about the operator, and there is no hasher */
-	BLF_MATCH_ALL,
-	BLF_MATCH_ANY
-} BlfSkipMatch;
-
-extern BlfSkipMatch blf_skip_argument_hasher(BlfSkipHasher *hasher, Relation index,
-											 const ScanKeyData *key);
-
-/* Calls back with the hash of the value, or of each of its elements that is not NULL. */
-extern void blf_skip_hash(BlfSkipHasher *hasher, Datum value, BlfTakeHash take, void *state);
-
-/* The same for each column of an entry. */
-extern void blf_skip_hash_row(BlfSkipKeys *keys, const Datum *values, const bool *isnull,
-							  BlfTakeHash take, void *state);
-
-/* insert.c: Recording pairs of a key and a range in a skip index. */
+	BLF_LOAD_FROM_TABLE, /* a build or a rebuild, which can size a layer for what it has read */
+	BLF_LOAD_FROM_INBOX,
+	BLF_LOAD_FROM_WRITER
+} BlfLoadSource;
 
 /* Collects the pairs of one segment, so that each page is visited and logged once for many. */
 typedef struct BlfSkipLoader
 {
 	Relation index;
-	BlfSkipKeys *keys;
-
-	/*
-	 * A build or a rebuild sizes a generation's first layer for the pairs that it
-	 * has collected.  Rows that are inserted one by one can only guess.
-	 */
-	bool sizes_exactly;
+	BlfSplitColumns split_columns;
+	BlfLoadSource source;
+	BlfSkipKeys *keys; /* NULL for the inbox, which has keys and no rows */
 	uint32 generation; /* a rebuild's; 0 to write to all that the segment has */
 
 	uint32 segment;
 	uint32 range; /* of the row that is being read */
 	BlfHashList pairs;
 	double rows;
+
+	/* The upper halves of some short keys that the range has had, each in the slot that it picks.
+	 */
+	uint32 *recent;
+	uint32 nrecent;
 } BlfSkipLoader;
 
-/* The loader lasts as the current memory context does. */
-extern BlfSkipLoader *blf_make_skip_loader(Relation index, bool sizes_exactly, int memory_kb);
+/* The loader lasts as the current memory context does.  It holds at most "limit" pairs. */
+extern BlfSkipLoader *blf_make_skip_loader(Relation index, BlfSplitColumns split_columns,
+										   BlfLoadSource source, size_t limit);
 
-/* An IndexBuildCallback, whose state is the loader. */
+/* The keys that follow are those of a row on this page. */
+extern void blf_skip_move_to(BlfSkipLoader *loader, BlockNumber page);
+
+/* Has the loader just had this short key for the range?  If not, it has now. */
+static inline bool
+blf_is_repeated(BlfSkipLoader *loader, uint64 key)
+{
+	uint32 half = key >> 32;
+	uint32 *slot = &loader->recent[half >> 1 & (loader->nrecent - 1)];
+	bool is_repeated = *slot == half && half != 0;
+
+	*slot = half;
+	return is_repeated;
+}
+
+/* A BlfTakeKey and an IndexBuildCallback, whose state is the loader. */
+extern void blf_skip_load_key(uint64 key, void *state);
 extern void blf_skip_load_row(Relation index, ItemPointer row, Datum *values, bool *isnull,
 							  bool is_alive, void *state);
 
 /* Writes the pairs that wait.  Those for a generation that has been retired are dropped. */
 extern void blf_skip_flush(BlfSkipLoader *loader);
+
+/* insert.c: Adding one row to a skip index. */
+
+extern bool blf_skip_insert(Relation index, Datum *values, bool *isnull, ItemPointer row,
+							Relation table, IndexUniqueCheck unique_check, bool key_unchanged,
+							IndexInfo *info);
+
+/* inbox.c: Where the keys of split columns wait.  Only an index with such columns has one. */
+
+/* The metapage is the fork's only page so far. */
+extern void blf_create_inbox(Relation index, ForkNumber fork, BlfSplitColumns split_columns);
+
+/* Takes the upper halves of a row's short keys.  The directory must have the row's segment. */
+extern void blf_post_keys(Relation index, BlfSplitColumns split_columns, BlockNumber table_page,
+						  const uint32 *keys, uint32 count);
+
+/* Moves all the keys that are there to their segments. */
+extern void blf_empty_inbox(Relation index, BlfSplitColumns split_columns);
+
+/* The pairs that wait, sorted: at least those with the wanted keys, or all if that is NULL. */
+extern BlfHashList blf_read_inbox(Relation index, BlfSplitColumns split_columns,
+								  const BlfHashList *wanted);
+
+/* Adds the ranges of one segment in which those pairs have the key. */
+extern void blf_add_waiting_ranges(const BlfHashList *pairs, uint32 segment, uint64 key,
+								   BlfRangeSet *ranges);
+
+/* search.c: Finding the ranges of a table that may meet some conditions. */
+
+typedef struct BlfSkipSearch BlfSkipSearch;
+
+extern BlfSkipSearch *blf_make_skip_search(Relation index, int nconditions);
+extern void blf_free_skip_search(BlfSkipSearch *search);
+
+/*
+ * Takes the conditions, whose operators must be the same each time, and starts a scan of the
+ * directory.  Returns false if they rule no range out.
+ */
+extern bool blf_start_skip_search(BlfSkipSearch *search, const ScanKeyData *keys,
+								  BlfDirectoryScan *directory);
+
+/* The segment was read after the search started.  The snapshot is as for blf_find_ranges(). */
+extern BlfRangeSet blf_search_segment(BlfSkipSearch *search, BlfSegment *segment,
+									  Snapshot snapshot);
+
+/* How often it has looked for a key in a segment since it started. */
+extern uint64 blf_count_lookups(const BlfSkipSearch *search);
 
 /* segment.c: Reading the filter of one segment of a skip index. */
 
@@ -140,10 +153,11 @@ typedef struct BlfSegmentUse
 
 /*
  * The ranges in which the snapshot may see a row with this key: all of them if the
- * segment can't tell.  The segment was read after the snapshot, and may be read again.
+ * segment can't tell.  The waiting pairs were read after the snapshot, and the segment after
+ * them; it may be read again.  For an estimate, the snapshot can be NULL.
  */
-extern BlfRangeSet blf_find_ranges(Relation index, BlfSegment *segment, Snapshot snapshot,
-								   uint64 hash);
+extern BlfRangeSet blf_find_ranges(Relation index, BlfSegment *segment, const BlfHashList *waiting,
+								   Snapshot snapshot, uint64 key);
 
 /* It may read the segment again. */
 extern BlfSegmentUse blf_measure_segment(Relation index, BlfSegment *segment);
@@ -157,7 +171,21 @@ extern double blf_segment_stale_share(const BlfSegment *segment, BlockNumber tab
 /* The caller has locked the table, and has opened the index. */
 extern BlfShared *blf_open_skip_index(Relation root);
 
+/* usable.c: Whether queries, as people write them, can use a skip index. */
+
+/* What is wrong with a column, and what to do about it.  Both are NULL if nothing is. */
+typedef struct BlfSkipAdvice
+{
+	const char *fault;
+	const char *remedy;
+} BlfSkipAdvice;
+
+extern BlfSkipAdvice blf_check_usual_operators(Relation index);
+
 /* recheck.c: The order in which a bitmap scan that uses a skip index tests a row. */
+
+/* Is this a bitmap scan that a skip index has a part in? */
+extern bool blf_scans_skip_index(Path *scan);
 
 /*
  * In each bitmap that a skip index has a part in, puts every predicate before its conditions.

@@ -14,6 +14,9 @@
 /* A segment that grew from nothing has five layers.  One with many more is worth folding. */
 #define MAX_UNFOLDED_LAYERS 7
 
+/* A search of a split column looks for many keys in each layer, so few are kept once it is full. */
+#define MAX_UNFOLDED_SPLIT_LAYERS 2
+
 static void
 record_dead_rows(void *argument)
 {
@@ -67,11 +70,25 @@ rebuild(BlfSkipLoader *loader, uint32 number)
 }
 
 static bool
-needs_rebuilding(Relation index, const BlfSegment *segment, BlockNumber table_pages,
+needs_folding(const BlfSkipLoader *loader, const BlfSegment *segment, BlockNumber table_pages)
+{
+	bool is_full = segment->number < table_pages / BLF_SEGMENT_PAGES;
+	uint32 tolerated =
+		is_full && loader->split_columns != 0 ? MAX_UNFOLDED_SPLIT_LAYERS : MAX_UNFOLDED_LAYERS;
+
+	/* No rebuild can do without these. */
+	uint32 needed = (uint32) (blf_generation_pages(&segment->live) / BLF_MAX_LAYER_PAGES);
+
+	return segment->live.nlayers > tolerated + needed;
+}
+
+static bool
+needs_rebuilding(const BlfSkipLoader *loader, const BlfSegment *segment, BlockNumber table_pages,
 				 double table_rows)
 {
-	return blf_is_too_stale(index, blf_segment_stale_share(segment, table_pages, table_rows)) ||
-		   segment->live.nlayers > MAX_UNFOLDED_LAYERS || segment->next.id != 0;
+	return blf_is_too_stale(loader->index,
+							blf_segment_stale_share(segment, table_pages, table_rows)) ||
+		   needs_folding(loader, segment, table_pages) || segment->next.id != 0;
 }
 
 static void
@@ -85,12 +102,15 @@ rebuild_if_stale(void *vacuum)
 	int rebuilt = 0;
 
 	blf_start_directory_scan(&directory, info->index);
+	if (directory.meta.split_columns != 0)
+		blf_empty_inbox(info->index, directory.meta.split_columns);
 	if (blf_why_never_rebuilt(info->index))
 		return;
-	loader = blf_make_skip_loader(info->index, true, blf_rebuild_memory());
+	loader = blf_make_skip_loader(info->index, directory.meta.split_columns, BLF_LOAD_FROM_TABLE,
+								  blf_batch_limit(blf_rebuild_memory()));
 	while ((segment = blf_next_segment(&directory)) != NULL)
 	{
-		if (!needs_rebuilding(info->index, segment, table_pages, info->num_heap_tuples))
+		if (!needs_rebuilding(loader, segment, table_pages, info->num_heap_tuples))
 			continue;
 		rebuild(loader, segment->number);
 		rebuilt++;

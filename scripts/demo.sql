@@ -60,15 +60,19 @@ SELECT ids @> 1001 AS has_1001, ids @> 42 AS has_42 FROM known;
 \timing off
 \set ECHO none
 
-\echo '6. Find an event by its id in ordinary SQL, first without an index and then with a skip index.'
+\echo '6. Search 200,000 log lines for an id in ordinary SQL, first without an index and then with a skip index.'
+CREATE UNLOGGED TABLE logs AS
+SELECT format('%s order %s: request %s served in %s ms', timestamp '2026-01-01' + n * interval '1 s',
+              2 * n, md5(n::text)::uuid, n % 97) AS message
+FROM generate_series(1, 200000) n;
 \echo
 \set ECHO queries
 \timing on
-SELECT * FROM events WHERE order_id = 777780;
-CREATE INDEX events_skip ON events USING bloomskip (order_id);
-SELECT * FROM events WHERE order_id = 777780;
+SELECT * FROM logs WHERE message ILIKE '%A1D0C6E8-3F02%';
+CREATE INDEX logs_skip ON logs USING bloomskip (message text_pattern_ops);
+SELECT * FROM logs WHERE message ILIKE '%A1D0C6E8-3F02%';
 \timing off
 \set ECHO none
 \echo
-SELECT pg_size_pretty(pg_relation_size('events')) AS table_size, pg_size_pretty(bytes) AS index_size
-FROM bloom_info('events_skip');
+SELECT pg_size_pretty(pg_relation_size('logs')) AS table_size, pg_size_pretty(bytes) AS index_size
+FROM bloom_info('logs_skip');

@@ -25,7 +25,13 @@ SELECT bf_agg_distributed(name) FROM users;
 SELECT * FROM pg_temp.follow_hints('citext', 'Ann', 'aNN', 'Bob');
 SELECT * FROM pg_temp.follow_hints('citext[]', '{Ann}', '{aNN}', '{Bob}');
 
--- A skip index hashes as the type itself does, once it has an operator class.
+-- A skip index takes citext for text, and says that = can't use it.
+CREATE INDEX as_text ON users USING bloomskip (name);
+SELECT problem FROM bloom_filters WHERE name = 'as_text';
+REINDEX INDEX as_text;
+DROP INDEX as_text;
+
+-- It hashes as the type itself does, once that has an operator class.
 CREATE OPERATOR CLASS citext_ops DEFAULT FOR TYPE citext USING bloomskip AS OPERATOR 1 =;
 CREATE INDEX users_skip ON users USING bloomskip (name, (ARRAY[name]));
 SET enable_seqscan = off;

@@ -30,28 +30,10 @@ EXPLAIN (COSTS OFF) SELECT id FROM events WHERE trace = md5('5')::uuid;
 EXPLAIN (COSTS OFF) SELECT id FROM events WHERE id = 5 OR tags @> '{t77}';
 EXPLAIN (COSTS OFF) SELECT id FROM events JOIN (VALUES (1), (2)) wanted(id) USING (id);
 
--- Tells whether the planner chose an index, how many ranges of pages it read, and whether the rows were right.
-CREATE FUNCTION try(condition text, OUT chosen bool, OUT ranges int, OUT rows int, OUT same bool)
-LANGUAGE plpgsql AS $$
-DECLARE
-    query text := 'SELECT array_agg(ctid ORDER BY ctid) FROM events WHERE ' || condition;
-    plan jsonb;
-    found tid[];
-    scanned tid[];
-BEGIN
-    EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
-    chosen := plan::text LIKE '%Bitmap Index Scan%';
-    SET LOCAL enable_seqscan = off;
-    EXECUTE 'EXPLAIN (ANALYZE, FORMAT JSON) ' || query INTO plan;
-    ranges := ceil(jsonb_path_query_first(plan, '$.**."Lossy Heap Blocks"')::numeric / 8);
-    EXECUTE query INTO found;
-    SET LOCAL enable_seqscan = on;
-    SET LOCAL enable_bitmapscan = off;
-    EXECUTE query INTO scanned;
-    SET LOCAL enable_bitmapscan = on;
-    rows := coalesce(cardinality(found), 0);
-    same := found IS NOT DISTINCT FROM scanned;
-END $$;
+\set try `echo "${REGRESS_SOURCE:-.}/sql/include/skip_try.sql"`
+\i :try
+CREATE FUNCTION try(condition text) RETURNS TABLE (chosen bool, ranges int, rows int, same bool)
+LANGUAGE sql AS $$ SELECT * FROM pg_temp.try('events t WHERE ' || condition) $$;
 
 SELECT condition, try.* FROM unnest(ARRAY[
     'id = 1', 'id = 18000', 'id = 9000::smallint', 'id = -1', 'id = (SELECT NULL::int)',
@@ -59,9 +41,9 @@ SELECT condition, try.* FROM unnest(ARRAY[
     'shop = 5', 'id = 2005 AND shop = 5', 'id = 2500 AND shop = 5', 'shop = ANY (ARRAY(SELECT 1))',
     $$trace = md5('12345')::uuid$$,
     $$tags @> '{t12345}'$$, $$tags @> '{t12345,t5}'$$, $$tags @> '{t12345,t99}'$$, $$tags && '{t12345,t99}'$$,
-    $$'{t12345}' <@ tags$$, $$tags = '{t12345,t5,NULL}'$$, $$tags && '{NULL}'$$,
+    $$'{t12345}' <@ tags$$, $$tags = '{t12345,t5,NULL}'$$, $$tags && '{NULL}'$$, $$tags && '{}'$$,
     -- These are better left to a sequential scan.
-    $$tags && '{t1,t2,t3}'$$, $$tags @> '{}'$$, $$tags = '{}'$$, $$tags && '{}'$$]) condition, try(condition);
+    $$tags && '{t1,t2,t3}'$$, $$tags @> '{}'$$, $$tags = '{}'$$]) condition, try(condition);
 
 -- The last range ends with the table.
 BEGIN ISOLATION LEVEL SERIALIZABLE;

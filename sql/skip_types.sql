@@ -69,13 +69,13 @@ CREATE FUNCTION hash_size(a int) RETURNS int IMMUTABLE STRICT RETURN abs(a);
 CREATE OPERATOR |=| (FUNCTION = same_size, LEFTARG = int, RIGHTARG = int);
 CREATE OPERATOR CLASS size_ops FOR TYPE int USING hash AS OPERATOR 1 |=|, FUNCTION 1 hash_size(int);
 CREATE OPERATOR CLASS size_ops FOR TYPE int USING bloomskip AS OPERATOR 1 |=|;
-CREATE OPERATOR CLASS document_ops FOR TYPE jsonb USING bloomskip AS OPERATOR 1 =, OPERATOR 2 @>;
+CREATE OPERATOR CLASS document_ops FOR TYPE jsonb USING bloomskip AS OPERATOR 1 =, OPERATOR 2 <@;
 CREATE TABLE custom AS SELECT -5 AS number, jsonb '[1, 2]' AS document;
 CREATE INDEX ON custom USING bloomskip (number size_ops, document document_ops);
 SET enable_seqscan = off;
-EXPLAIN (COSTS OFF) SELECT number FROM custom WHERE number |=| 5 AND document @> '[1]';
+EXPLAIN (COSTS OFF) SELECT number FROM custom WHERE number |=| 5 AND document <@ '[1, 2, 3]';
 SELECT number FROM custom WHERE number |=| 5;
-SELECT number FROM custom WHERE document @> '[1]';
+SELECT number FROM custom WHERE document <@ '[1, 2, 3]';
 
 -- So may a family, across types or for arrays.
 CREATE FUNCTION opposite(a int, b bigint) RETURNS bool IMMUTABLE STRICT LANGUAGE plpgsql AS 'BEGIN RETURN a = -b; END';

@@ -180,7 +180,7 @@ blf_note_change(BlfChanges *changes, size_t offset)
 		changes->offsets[changes->count++] = offset;
 }
 
-/* Within a critical section: marks the page dirty, and logs its head and the changes. */
+/* Within a critical section: marks the page dirty, and logs "used", "closed" and the changes. */
 extern void blf_log_run(Relation index, Buffer buffer, const BlfChanges *changes);
 
 /* The same for a page whose contents now end with these bytes, and are followed by zeros. */

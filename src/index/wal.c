@@ -51,7 +51,8 @@ blf_log_run(Relation index, Buffer buffer, const BlfChanges *changes)
 
 	fragments.length = 0;
 	add_fragment(&fragments, page, &((PageHeader) page)->pd_lower, sizeof(LocationIndex));
-	add_fragment(&fragments, page, blf_run_head(page), sizeof(BlfRunHead));
+	add_fragment(&fragments, page, &blf_run_head(page)->used,
+				 sizeof(BlfRunHead) - offsetof(BlfRunHead, used));
 	if (blf_changes_cover_run(changes))
 		add_fragment(&fragments, page, blf_run_cells(page), changes->run_bytes);
 	else

@@ -142,7 +142,7 @@ sub run_clients
 	my ($stdout, $stderr) = run_command(
 		[
 			'pgbench', '--no-vacuum', "--client=$clients", "--transactions=$transactions",
-			(map { "--file=$dir/$_" } 0 .. $#scripts), $node->connstr('postgres')
+			(map { "--file=$dir/$_" } 0 .. $#scripts), $node->connstr($ENV{PGDATABASE})
 		]);
 
 	# A deadlock doesn't make pgbench fail, but it does lower this count.

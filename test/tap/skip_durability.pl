@@ -14,11 +14,14 @@ my $primary = start_primary('primary', 'autovacuum_naptime = 1', 'hot_standby_fe
 sql($primary, q{
 	CREATE TABLE items (key bigserial, slot int, ballast char(300) DEFAULT '') WITH (fillfactor = 10);
 	CREATE INDEX known ON items USING bloomskip (key, slot);
-	CREATE UNLOGGED TABLE fleeting AS SELECT 1 AS key;
-	CREATE INDEX fleeting_known ON fleeting USING bloomskip (key);
+	CREATE UNLOGGED TABLE fleeting AS SELECT 1 AS key, 'first' AS note;
+	CREATE INDEX fleeting_known ON fleeting USING bloomskip (key, note text_pattern_ops);
+	CREATE TABLE notes (note text);
+	CREATE INDEX noted ON notes USING bloomskip (note text_pattern_ops);
 });
 my $standby = start_standby('standby', $primary);
-my $contents = q{SELECT layers, fill, estimated_keys, bloom_verify('known') FROM bloom_info('known')};
+my $contents = q{SELECT layers, fill, estimated_keys, bloom_verify(name)
+	FROM unnest('{noted,known}'::text[]) name, bloom_info(name)};
 
 # Replay compares each page with the image in its record, and stops if they differ.
 sql($primary, q{
@@ -26,6 +29,7 @@ sql($primary, q{
 	INSERT INTO items (slot) SELECT i % 100 FROM generate_series(1, 300) i;
 	CREATE INDEX checked ON items USING bloomskip (key);
 	DROP INDEX checked;
+	INSERT INTO notes SELECT string_agg(md5(i::text), ' ') FROM generate_series(1, 4000) i GROUP BY i % 40;
 	RESET wal_consistency_checking;
 	INSERT INTO items (slot) SELECT i % 100 FROM generate_series(1, 9000) i;
 });
@@ -41,11 +45,11 @@ run_clients($primary, 4, 100, 'concurrent work loses no row',
 		FROM items o WHERE slot + 0 = :slot;");
 sql($primary, 'ALTER TABLE items SET (autovacuum_enabled = off)');
 my $committed = sql($primary, $contents);
-like($committed, qr/\|0$/, 'the index ends with every row');
+like($committed, qr/\|0\n.*\|0$/, 'the indexes end with every row');
 
 crash($primary);
 is(sql($primary, $contents), $committed, 'recovery restores every bit');
-sql_is($primary, 'INSERT INTO fleeting VALUES (2); SELECT key FROM fleeting WHERE key IN (1, 2)',
+sql_is($primary, q{INSERT INTO fleeting VALUES (2, 'second'); SELECT key FROM fleeting WHERE key = 1 OR note LIKE 'second%'},
 	2, 'the index of an unlogged table starts again empty');
 catch_up($primary, $standby);
 is(sql($standby, $contents), $committed, 'a standby has the same bits');
@@ -100,6 +104,17 @@ for my $case ([ 'metapage', 0 ], [ 'directory', 1 ], [ 'filter', 2 ])
 	sql_fails($standby, 'SELECT * FROM few WHERE key = 2', qr/(is damaged\nHINT: .*REINDEX|invalid page)/,
 		"a damaged $name fails a scan");
 	sql_fails($standby, 'INSERT INTO few VALUES (11)', qr/(is damaged|invalid page)/, "a damaged $name fails an insert");
+}
+
+for my $case ([ 'control page', 1 ], [ 'page', 2 ])
+{
+	my ($name, $number) = @$case;
+
+	sql($standby, 'REINDEX INDEX noted');
+	overwrite($standby, 'noted', $number * $page + 24, "\xA5" x 40);
+	sql_fails($standby, "SELECT FROM notes WHERE note LIKE '%wanted%'", qr/(is damaged|invalid page)/,
+		"a damaged $name of the inbox fails a scan");
+	sql_fails($standby, "INSERT INTO notes VALUES ('wanted')", qr/(is damaged|invalid page)/, 'and an insert');
 }
 
 # Anti-wraparound depends on VACUUM, which needs nothing from this index.

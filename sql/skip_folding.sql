@@ -17,7 +17,7 @@ BEGIN
         WITH characters AS (
             SELECT chr(n) COLLATE %1$I AS c FROM generate_series(65, x'1E943'::int) n
             WHERE n NOT BETWEEN x'3400'::int AND x'9FFF'::int AND n NOT BETWEEN x'AC00'::int AND x'FAFF'::int
-            UNION ALL VALUES (U&'I\0307'), (U&'I\0300'), (U&'J\0301'), (U&'\012E\0303')),
+            UNION ALL VALUES (U&'I\0307'), (U&'I\0300'), (U&'J\0301'), (U&'\012E\0303'), (U&'A\03A3-')),
         unseen AS (
             INSERT INTO tried
             SELECT one, other FROM characters, LATERAL (VALUES (lower(c)), (upper(c))) cases(twin),

@@ -14,7 +14,7 @@ SELECT n, coalesce(message, 'served ' || md5(n::text)), coalesce(attrs::jsonb, j
 FROM generate_series(0, 1599) n LEFT JOIN (VALUES
     (1, 'Connection REFUSED by peer', '{"user": {"id": 42, "roles": ["admin", "audit"]}}'),
     (2, '100% of c:\temp\new_file used', '{"user": [{"id": 42.0}], "ok": true, "note": null}'),
-    (3, 'ОШИБКА чтения', '["red", ["green"], {"deep": "blue"}]'),
+    (3, 'ОШИБКА чтения', '["red", ["green"], {"deep": "blue"}, "last"]'),
     (4, '连接被拒绝了', '"red"'),
     (5, 'ΟΔΟΣΑ', '{"empty": {}, "none": []}'),
     (6, 'ab', '{"id": -42}'),
@@ -34,7 +34,7 @@ CREATE VIEW searches AS SELECT condition, try.* FROM unnest(ARRAY[
     $$'{"user": {"roles": ["audit"]}}' <@ attrs$$, $$attrs @> '{"ok": true, "note": null}'$$, $$attrs @> '{"ok": false}'$$,
     $$attrs @> '"red"'$$, $$attrs @> '[["green"]]'$$, $$attrs @> '{"empty": {}}'$$, $$attrs @> '{"n": 77, "level": "info"}'$$,
     $$attrs @> (repeat('[', 500) || '"bottom"' || repeat(']', 500))::jsonb$$, $$attrs = '{}'$$, $$attrs = '{"id": -42.0}'$$,
-    $$attrs ? 'red'$$, $$attrs ? 'user'$$, $$attrs ? 'roles'$$, $$attrs ?| '{ok,none,NULL}'$$, $$attrs ?& '{user,ok,NULL}'$$,
+    $$attrs ? 'red'$$, $$attrs ? 'last'$$, $$attrs ? 'user'$$, $$attrs ? 'roles'$$, $$attrs ?| '{ok,none,NULL}'$$, $$attrs ?& '{user,ok,NULL}'$$,
     $$attrs ?| '{}'$$, $$id = 160 AND message ILIKE '%refused%' AND attrs ? 'user'$$,
     -- These rule nothing out.
     $$message LIKE '%REFU%'$$, $$message LIKE 'a_'$$, $$attrs @> '{}'$$, $$attrs @> '[[]]'$$, $$attrs ?& '{NULL}'$$

@@ -101,6 +101,14 @@ INSERT INTO long SELECT 'filler' FROM generate_series(1, 100);
 VACUUM long;
 SELECT layers, bloom_verify('folded') FROM bloom_info('folded');
 
+-- A list reads the inbox twice, however long it is.
+INSERT INTO long SELECT md5(n::text) FROM generate_series(1, 900) n;
+BEGIN;
+SELECT pg_stat_get_xact_blocks_fetched('folded'::regclass) AS before \gset
+SELECT count(*) FROM long WHERE message = ANY (ARRAY(SELECT md5(n::text) FROM generate_series(801, 1000) n));
+SELECT (pg_stat_get_xact_blocks_fetched('folded'::regclass) - :before) / 200 < 6 AS few_buffers_each;
+COMMIT;
+
 -- An index has only the keys that its family called for when it was built.
 CREATE TABLE whole AS SELECT message, attrs FROM logs, generate_series(1, 10) ORDER BY id;
 CREATE INDEX whole_values ON whole USING bloomskip (message, attrs jsonb_whole_ops);

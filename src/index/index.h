@@ -116,6 +116,16 @@ extern FullTransactionId blf_scan_to_rebuild(Relation index, BlockNumber first, 
 /* For any user who may check the index: calls back for each row that the active snapshot sees. */
 extern void blf_scan_to_verify(Relation index, IndexBuildCallback callback, void *state);
 
+/* For the planner: calls back for at most so many live rows, from all over the table. */
+extern void blf_scan_to_sample(Relation index, int count, IndexBuildCallback callback, void *state);
+
+/* The middle of one of "nparts" equal parts of so many things. */
+static inline uint32
+blf_middle_of_part(uint32 count, uint32 part, uint32 nparts)
+{
+	return (uint32) ((2 * (uint64) part + 1) * count / (2 * (uint64) nparts));
+}
+
 /* vacuum.c: How VACUUM makes an index forget deleted keys. */
 
 /* A rebuild reads the table, so it waits until it has this much to forget. */

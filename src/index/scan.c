@@ -11,10 +11,14 @@
 #include "storage/procarray.h"
 #include "utils/guc.h"
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
 
 #include "base/compat.h"
 #include "index/index.h"
 #include "relation/relation.h"
+
+/* A sample looks no further for a live row on a page. */
+#define SAMPLE_TRIES 16
 
 /* No snapshot on this server sees a row that was deleted before a horizon. */
 typedef struct Horizons
@@ -159,5 +163,44 @@ blf_scan_to_verify(Relation index, IndexBuildCallback callback, void *state)
 
 	AtEOXact_GUC(false, settings);
 	SetUserIdAndSecContext(user, security);
+	table_close(table, NoLock);
+}
+
+/* SnapshotSelf sees only rows that the index has taken, and makes no serializable conflict. */
+void
+blf_scan_to_sample(Relation index, int count, IndexBuildCallback callback, void *state)
+{
+	Relation table = table_open(index->rd_index->indrelid, NoLock);
+	BlockNumber pages = RelationGetNumberOfBlocks(table);
+	IndexInfo *info = BuildIndexInfo(index);
+	EState *executor = CreateExecutorState();
+	ExprContext *context = GetPerTupleExprContext(executor);
+	ExprState *predicate = ExecPrepareQual(info->ii_Predicate, executor);
+	TupleTableSlot *slot = table_slot_create(table, NULL);
+
+	Assert(blf_keys_are_repeatable(index));
+	context->ecxt_scantuple = slot;
+	for (int i = 0; i < count && pages > 0; i++)
+	{
+		/* Each page starts at another place, lest a pattern in the rows give one key each time. */
+		for (int tries = 0; tries < SAMPLE_TRIES; tries++)
+		{
+			Datum values[INDEX_MAX_KEYS];
+			bool isnull[INDEX_MAX_KEYS];
+			ItemPointerData row;
+
+			ItemPointerSet(&row, blf_middle_of_part(pages, i, count),
+						   FirstOffsetNumber + (i + tries) % SAMPLE_TRIES);
+			if (!table_tuple_fetch_row_version(table, &row, SnapshotSelf, slot) ||
+				!ExecQual(predicate, context))
+				continue;
+			FormIndexDatum(info, slot, executor, values, isnull);
+			callback(index, &row, values, isnull, true, state);
+			break;
+		}
+		ResetExprContext(context);
+	}
+	ExecDropSingleTupleTableSlot(slot);
+	FreeExecutorState(executor);
 	table_close(table, NoLock);
 }

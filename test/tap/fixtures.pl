@@ -233,7 +233,8 @@ sub check_skip_lookups
 	my @columns = split /\n/, sql($node, q{
 		SELECT attname FROM pg_attribute WHERE attrelid = 'by_range'::regclass ORDER BY attnum});
 	my @lookups = ((map { [ $_, qq{"$_" = wanted."$_"} ] } @columns),
-		[ 'tags', 'tags @> wanted.tags[1:1]' ], [ 'tags', 'tags && wanted.tags[2:3]' ]);
+		[ 'tags', 'tags @> wanted.tags[1:1]' ], [ 'tags', 'tags && wanted.tags[2:3]' ],
+		[ 'jsonb', 'jsonb @> wanted.jsonb AND jsonb ? $$i$$' ]);
 	my $misses = join ';', map { qq{
 		SELECT DISTINCT '$_->[1]' FROM skipped_rows wanted
 		WHERE "$_->[0]" IS NOT NULL AND n NOT IN (SELECT n FROM skipped WHERE $_->[1])} } @lookups;

@@ -27,7 +27,7 @@ my %altered = (
 		} qw(bf cbf cf)),
 		'function bf_snapshot(text)', 'function cbf_snapshot(text)', 'view bloom_filters'
 	],
-	'1.2.0' => ['view bloom_filters']);
+	'1.2.0' => [ 'operator family jsonb_ops for access method bloomskip', 'view bloom_filters' ]);
 
 my $fixtures = "$FindBin::RealBin/../fixtures";
 my @releases = map { basename(dirname($_)) } glob "$fixtures/*/interface.txt" or die "$fixtures has no release";

@@ -9,6 +9,8 @@
 #ifndef BLF_INDEX_SKIP_DIRECTORY_H
 #define BLF_INDEX_SKIP_DIRECTORY_H
 
+#include <math.h>
+
 #include "access/transam.h"
 
 #include "core/shifting.h"
@@ -42,7 +44,7 @@ typedef struct BlfSkipMeta
 	uint32 rebuild_has_failed;
 	uint32 nextents;
 	BlockNumber extents[BLF_DIRECTORY_EXTENTS];
-	BlfSplitColumns split_columns;
+	BlfSplitColumns split_columns; /* in version 1, an extent that no table needs, and so 0 */
 	uint64 checksum;
 } BlfSkipMeta;
 
@@ -160,6 +162,12 @@ blf_weigh_pairs(bool is_split_index, const uint64 *pairs, size_t count)
 	for (size_t i = 0; i < count; i++)
 		hashes += blf_hashes_of_key(is_split_index, pairs[i]);
 	return (double) hashes / BLF_SHIFTING_HASHES;
+}
+
+static inline double
+blf_count_table_ranges(BlockNumber pages)
+{
+	return Max(1, ceil((double) pages / BLF_RANGE_PAGES));
 }
 
 static inline uint32

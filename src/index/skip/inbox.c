@@ -22,6 +22,15 @@
 
 #define PAGE_WORDS ((BLCKSZ - BLF_CELLS_OFFSET) / sizeof(uint32))
 
+/*
+ * A drain takes no further page once its entries have so many pages of segments to visit.  It
+ * must be short, since a timeout that cancels it would otherwise cancel each later attempt too.
+ */
+#define ENOUGH_VISITS 3500
+
+/* About how many pages a segment of text has, and so the most that its keys can visit. */
+#define VISITS_PER_SEGMENT 1024
+
 /* Wanted keys are first told from the others by so many bits. */
 #define SIEVE_BITS 4096
 
@@ -137,27 +146,46 @@ words_of(const Entry *entry)
 }
 
 static Entries
-copy_entries(Relation index, uint32 pages, uint32 first, uint32 nturns)
+make_entries(uint32 npages)
 {
-	Entries entries = {palloc((nturns * PAGE_WORDS + HEADER_WORDS) * sizeof(uint32))};
+	return (Entries){palloc(npages * PAGE_WORDS * sizeof(uint32))};
+}
 
-	for (uint32 turn = first; turn != first + nturns; turn++)
-	{
-		Buffer buffer = lock_page(index, pages, turn, BUFFER_LOCK_SHARE);
-		size_t end = entries.count + blf_run_head(BufferGetPage(buffer))->used;
+static void
+copy_page(Relation index, uint32 pages, uint32 turn, Entries *entries)
+{
+	Buffer buffer = lock_page(index, pages, turn, BUFFER_LOCK_SHARE);
+	size_t end = entries->count + blf_run_head(BufferGetPage(buffer))->used;
 
-		memcpy(entries.words + entries.count, blf_run_cells(BufferGetPage(buffer)),
-			   (end - entries.count) * sizeof(uint32));
-		while (entries.count + HEADER_WORDS < end)
-			entries.count += words_of((Entry *) (entries.words + entries.count));
-		if (entries.count != end)
-			blf_report_damaged_page(index, BufferGetBlockNumber(buffer));
-		UnlockReleaseBuffer(buffer);
-	}
-	return entries;
+	memcpy(entries->words + entries->count, blf_run_cells(BufferGetPage(buffer)),
+		   (end - entries->count) * sizeof(uint32));
+	while (entries->count + HEADER_WORDS < end)
+		entries->count += words_of((Entry *) (entries->words + entries->count));
+	if (entries->count != end)
+		blf_report_damaged_page(index, BufferGetBlockNumber(buffer));
+	UnlockReleaseBuffer(buffer);
 }
 
 /* Draining */
+
+/* About how many pages it takes to record the entries.  Segments may share a count. */
+static uint32
+count_visits(Entries entries)
+{
+	uint32 keys[64] = {0};
+	uint32 visits = 0;
+
+	for (size_t at = 0; at < entries.count;)
+	{
+		const Entry *entry = (Entry *) (entries.words + at);
+
+		keys[entry->table_page / BLF_SEGMENT_PAGES % lengthof(keys)] += entry->count;
+		at += words_of(entry);
+	}
+	for (size_t i = 0; i < lengthof(keys); i++)
+		visits += Min(keys[i], VISITS_PER_SEGMENT);
+	return visits;
+}
 
 static int
 compare_entries(const ListCell *a, const ListCell *b)
@@ -193,30 +221,50 @@ record_entries(Relation index, BlfSplitColumns split_columns, Entries entries)
 	blf_skip_flush(loader);
 }
 
-/* Empties all the pages before the last, if there are so many.  The caller holds the layout. */
-static void
+/* Empties some of the pages before the last, if there are so many.  The caller holds the layout. */
+static bool
 drain(Relation index, BlfSplitColumns split_columns, uint32 least)
 {
 	uint32 pages = pages_of(index, split_columns);
 	Control seen = read_control(index, pages);
+	uint32 turn = seen.first;
 	MemoryContext context;
 	MemoryContext outer;
+	Entries entries;
 	Buffer buffer;
 
+	Assert(least > 0);
 	if (seen.last - seen.first < least)
-		return;
+		return false;
 	context =
 		AllocSetContextCreate(CurrentMemoryContext, "bloomskip inbox", ALLOCSET_DEFAULT_SIZES);
 	outer = MemoryContextSwitchTo(context);
-	record_entries(index, split_columns,
-				   copy_entries(index, pages, seen.first, seen.last - seen.first));
+	entries = make_entries(seen.last - seen.first);
+	while (turn != seen.last && count_visits(entries) < ENOUGH_VISITS)
+		copy_page(index, pages, turn++, &entries);
+	record_entries(index, split_columns, entries);
 	MemoryContextSwitchTo(outer);
 	MemoryContextDelete(context);
 
 	buffer = lock_control(index, pages, BUFFER_LOCK_EXCLUSIVE);
 	Assert(control_in(buffer)->first == seen.first);
-	write_control(index, buffer, (Control){seen.last, control_in(buffer)->last});
+	write_control(index, buffer, (Control){turn, control_in(buffer)->last});
 	UnlockReleaseBuffer(buffer);
+	return true;
+}
+
+/* Writers may fill pages as fast, so this makes at most as many drains as there are pages. */
+static void
+drain_all(Relation index, BlfSplitColumns split_columns)
+{
+	bool has_drained = true;
+
+	for (uint32 left = pages_of(index, split_columns); has_drained && left > 0; left--)
+	{
+		blf_lock_layout(index);
+		has_drained = drain(index, split_columns, 1);
+		blf_unlock_layout(index);
+	}
 }
 
 /* Has writers go on to the next page, unless that has yet to be drained. */
@@ -240,8 +288,7 @@ blf_empty_inbox(Relation index, BlfSplitColumns split_columns)
 	Buffer last;
 	bool has_entries;
 
-	blf_lock_layout(index);
-	drain(index, split_columns, 1);
+	drain_all(index, split_columns);
 
 	control = lock_control(index, pages, BUFFER_LOCK_EXCLUSIVE);
 	last = lock_page(index, pages, control_in(control)->last, BUFFER_LOCK_SHARE);
@@ -251,8 +298,7 @@ blf_empty_inbox(Relation index, BlfSplitColumns split_columns)
 		(void) turn_page(index, pages, control);
 	UnlockReleaseBuffer(control);
 
-	drain(index, split_columns, 1);
-	blf_unlock_layout(index);
+	drain_all(index, split_columns);
 }
 
 /* Appending */
@@ -305,7 +351,7 @@ blf_post_keys(Relation index, BlfSplitColumns split_columns, BlockNumber table_p
 			blf_lock_layout(index);
 		else if (!is_due || !blf_try_to_lock_layout(index))
 			continue;
-		drain(index, split_columns, pages / 2);
+		(void) drain(index, split_columns, pages / 2);
 		blf_unlock_layout(index);
 	}
 }
@@ -324,9 +370,12 @@ blf_read_inbox(Relation index, BlfSplitColumns split_columns, const BlfHashList 
 {
 	uint32 pages = pages_of(index, split_columns);
 	Control control = read_control(index, pages);
-	Entries entries = copy_entries(index, pages, control.first, control.last - control.first + 1);
+	Entries entries = make_entries(control.last - control.first + 1);
 	BlfHashList pairs = blf_make_hash_list(SIZE_MAX);
 	bool passes[SIEVE_BITS];
+
+	for (uint32 turn = control.first; turn != control.last + 1; turn++)
+		copy_page(index, pages, turn, &entries);
 
 	memset(passes, wanted == NULL, sizeof(passes));
 	for (size_t i = 0; wanted && i < wanted->count; i++)

@@ -103,8 +103,7 @@ has_earned_a_layer(Relation index, BlfSegment *segment, const BlfSkipGeneration 
 	return pages_for(count_pairs(index, segment, generation) + waiting) >= needed;
 }
 
-/* A rebuild's generation will hold no more than the live one, and a new segment is like the last.
- */
+/* A rebuild will hold no more than the live generation, and a new segment is like the last. */
 static double
 expected_pairs(Relation index, const BlfSegment *segment)
 {

@@ -26,6 +26,7 @@ struct BlfSkipSearch
 	bool has_hashers;
 	BlfHashList keys;
 	BlfHashList waiting;
+	int inbox_reads;
 	uint64 lookups;
 	int nconditions;
 	Condition conditions[FLEXIBLE_ARRAY_MEMBER];
@@ -78,6 +79,24 @@ extract_keys(BlfSkipSearch *search, Condition *condition, const ScanKeyData *key
 	search->keys.count = condition->first + condition->count;
 }
 
+/*
+ * A single search picks out its own keys.  A list or a join makes many, so the second takes
+ * all the keys and keeps them.  Later entries belong to rows that the snapshot can't see.
+ */
+static void
+read_inbox(BlfSkipSearch *search, BlfSplitColumns split_columns)
+{
+	MemoryContext outer;
+
+	if (search->inbox_reads == 2)
+		return;
+	outer = MemoryContextSwitchTo(search->context);
+	search->waiting = blf_read_inbox(search->index, split_columns,
+									 search->inbox_reads == 0 ? &search->keys : NULL);
+	search->inbox_reads++;
+	MemoryContextSwitchTo(outer);
+}
+
 bool
 blf_start_skip_search(BlfSkipSearch *search, const ScanKeyData *keys, BlfDirectoryScan *directory)
 {
@@ -109,8 +128,8 @@ blf_start_skip_search(BlfSkipSearch *search, const ScanKeyData *keys, BlfDirecto
 	}
 
 	/* Keys leave the inbox for the segments, so it must be read before any of those. */
-	search->waiting = reads_inbox ? blf_read_inbox(search->index, split_columns, &search->keys)
-								  : (BlfHashList){0};
+	if (reads_inbox)
+		read_inbox(search, split_columns);
 	MemoryContextSwitchTo(outer);
 	return can_narrow;
 }

@@ -37,6 +37,17 @@ extern void blf_skip_estimate_cost(PlannerInfo *root, IndexPath *path, double lo
 /* Makes LIMIT no reason to scan a table whose skip index is far cheaper. */
 extern void blf_price_first_row(RelOptInfo *rel);
 
+/* estimate.c: How much of a table a condition leaves to be read. */
+
+typedef struct BlfSkipEstimate
+{
+	double share;	/* of the table's ranges; that of a list can come out above 1 */
+	double lookups; /* in each segment */
+} BlfSkipEstimate;
+
+extern BlfSkipEstimate blf_estimate_condition(PlannerInfo *root, const IndexOptInfo *index,
+											  const IndexClause *condition);
+
 /* load.c: Recording pairs of a key and a range in the segments of a skip index. */
 
 typedef enum BlfLoadSource
@@ -60,8 +71,7 @@ typedef struct BlfSkipLoader
 	BlfHashList pairs;
 	double rows;
 
-	/* The upper halves of some short keys that the range has had, each in the slot that it picks.
-	 */
+	/* The upper halves of short keys that the range has had, each in the slot that it picks. */
 	uint32 *recent;
 	uint32 nrecent;
 } BlfSkipLoader;
@@ -127,8 +137,8 @@ extern BlfSkipSearch *blf_make_skip_search(Relation index, int nconditions);
 extern void blf_free_skip_search(BlfSkipSearch *search);
 
 /*
- * Takes the conditions, whose operators must be the same each time, and starts a scan of the
- * directory.  Returns false if they rule no range out.
+ * Takes the conditions, and starts a scan of the directory.  Returns false if they rule no
+ * range out.  The operators and the snapshot must be the same each time.
  */
 extern bool blf_start_skip_search(BlfSkipSearch *search, const ScanKeyData *keys,
 								  BlfDirectoryScan *directory);

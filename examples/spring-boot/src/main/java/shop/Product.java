@@ -1,0 +1,3 @@
+package shop;
+
+record Product(String sku, String name) {}

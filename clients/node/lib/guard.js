@@ -72,7 +72,7 @@ export class Guard {
 
   /** @type {Error | null} */
   #lastError = null;
-  #counts = { passed: 0, turnedAway: 0, syncs: 0 };
+  #counts = { passed: 0, turnedAway: 0, unsure: 0, syncs: 0 };
 
   /**
    * @param {import('pg').Pool} pool
@@ -116,7 +116,11 @@ export class Guard {
     }
     if (!maybe && this.#caughtUpAt <= since) {
       await this.#catchUp(since);
-      maybe = (this.#copy?.has(key) ?? true) || this.#caughtUpAt <= since;
+      maybe = this.#copy?.has(key) ?? false;
+      if (!maybe && this.#caughtUpAt <= since) {
+        maybe = true;
+        this.#counts.unsure++;
+      }
     }
     this.#counts[maybe ? 'passed' : 'turnedAway']++;
     return maybe;

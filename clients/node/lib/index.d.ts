@@ -55,6 +55,8 @@ export interface GuardStatus {
   passed: number;
   /** Answers of false. */
   turnedAway: number;
+  /** Answers of true that were given only because the guard could not catch up. */
+  unsure: number;
   /** Calls to the database, failed ones too. */
   syncs: number;
   /** The latest failure, which stays after the guard has recovered. */

@@ -14,12 +14,20 @@ import { performance } from 'node:perf_hooks';
 /** Only a change to the database or the application can mend this. */
 export class SetupError extends Error {}
 
-/** Unknown objects, missing privileges, refused logins and the like, by class of SQLSTATE. */
-const SETUP_CODES = /^(?:0A|22|28|3D|3F|42)...$/;
+/** Unknown objects, missing privileges, refused logins, too large an index and the like. */
+const SETUP_SQLSTATES = /^(?:0A|22|28|3D|3F|42|54|XX)...$/;
+
+const CERTIFICATE_CODES = /CERT|UNABLE_TO_VERIFY/;
+
+/** PgBouncer has one SQLSTATE for all its errors, and node-postgres has none for its own. */
+const REFUSED_LOGINS =
+  /authentication failed|no such (?:database|user)|login rejected|SSL required|password must be|does not support SSL/;
 
 /** @type {(error: Error & {code?: string}) => boolean} */
 export const isSetupError = (error) =>
-  error instanceof SetupError || SETUP_CODES.test(error.code ?? '');
+  error instanceof SetupError ||
+  [SETUP_SQLSTATES, CERTIFICATE_CODES].some((codes) => codes.test(error.code ?? '')) ||
+  REFUSED_LOGINS.test(error.message);
 
 // Every column is text and is left so, whatever parsers or binary mode the application has set.
 const types = /** @type {import('pg').CustomTypesConfig} */ ({ getTypeParser: () => String });
@@ -53,6 +61,21 @@ const syncQuery = (schema) => `
     OFFSET 0) reply`;
 
 /**
+ * Only the pool can end a login that hangs, and so free its place. It reads the limit for that
+ * before connect() returns, so the application's own calls never see ours.
+ * @type {(pool: Pool, milliseconds: number) => Promise<PoolClient>}
+ */
+function connectWithin(pool, milliseconds) {
+  const own = pool.options.connectionTimeoutMillis;
+  pool.options.connectionTimeoutMillis = Math.min(own || Infinity, milliseconds);
+  try {
+    return pool.connect();
+  } finally {
+    pool.options.connectionTimeoutMillis = own;
+  }
+}
+
+/**
  * Lends a connection to the work. One that fails or runs out of time is closed.
  * @template T
  * @param {Pool} pool
@@ -60,7 +83,6 @@ const syncQuery = (schema) => `
  * @param {(client: PoolClient) => Promise<T>} work
  */
 async function withConnection(pool, milliseconds, work) {
-  const connecting = pool.connect();
   /** @type {(error: Error) => void} */
   let fail = () => {};
   /** @type {Promise<never>} */
@@ -71,6 +93,7 @@ async function withConnection(pool, milliseconds, work) {
     () => fail(new Error(`the database did not answer in ${milliseconds / 1000} s`)),
     milliseconds,
   );
+  const connecting = connectWithin(pool, milliseconds);
   let client;
   let succeeded = false;
 

@@ -14,6 +14,7 @@ from time import monotonic
 import psycopg
 
 from ._copy import Copy, Index
+from ._links import RefusedLogin
 
 # Its result is the new copy, or None after a failure.
 Sync = Future[Copy | None]
@@ -94,7 +95,7 @@ class Follower:
         """Raises an error that waiting will not mend."""
         if not self._outcome(sync):
             error = self._last_error
-            if error and not isinstance(error, psycopg.OperationalError | TimeoutError):
+            if error and not _may_pass(error):
                 raise error
 
     def request(self, oldest: float) -> Sync | None:
@@ -208,6 +209,13 @@ class Follower:
                 self._paused_until = monotonic() + self._pause
                 self._pause = min(2 * self._pause or _SHORTEST_PAUSE, _LONGEST_PAUSE)
                 sync.set_result(None)
+
+
+def _may_pass(error: Exception) -> bool:
+    """An index too large to send is the limit that a sync can exceed."""
+    if isinstance(error, RefusedLogin | psycopg.errors.ProgramLimitExceeded):
+        return False
+    return isinstance(error, psycopg.OperationalError | TimeoutError)
 
 
 def _size_of(hashes: set[int]) -> int:

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from ._copy import Index
 from ._follower import Follower, Limits, Status, Sync
-from ._links import AsyncPool, AsyncPoolLink, Link, OwnLink, Pool, PoolLink
+from ._links import AsyncPoolLink, Link, Pool
 
 
 class _BaseGuard:
@@ -56,14 +56,8 @@ class Guard(_BaseGuard):
         timeout: float = 1,
         sync_timeout: float = 30,
     ) -> None:
-        pid = os.getpid()
-
-        def make_link() -> Link:
-            if isinstance(database, str):
-                return OwnLink(database, sync_timeout)
-            return PoolLink(database, pid, sync_timeout)
-
-        super().__init__(make_link, name, Limits(max_staleness, timeout, sync_timeout))
+        limits = Limits(max_staleness, timeout, sync_timeout)
+        super().__init__(lambda: Link(database, sync_timeout), name, limits)
         sync = self._first_sync()
         try:
             _wait(sync, sync_timeout)
@@ -96,7 +90,7 @@ class AsyncGuard(_BaseGuard):
     @classmethod
     async def open(
         cls,
-        database: str | AsyncPool,
+        database: str | Pool,
         name: str,
         max_staleness: float = 0,
         *,
@@ -107,8 +101,8 @@ class AsyncGuard(_BaseGuard):
 
         def make_link() -> Link:
             if isinstance(database, str):
-                return OwnLink(database, sync_timeout)
-            return AsyncPoolLink(database, loop, pid, sync_timeout)
+                return Link(database, sync_timeout)
+            return AsyncPoolLink(database, sync_timeout, loop, pid)
 
         guard = cls(make_link, name, Limits(max_staleness, timeout, sync_timeout))
         sync = guard._first_sync()

@@ -1,51 +1,96 @@
-"""Ways to run a statement, each in a transaction of its own and so with a new snapshot."""
+"""A guard's connection. Each statement is a transaction of its own, and so has a new snapshot.
+
+Of a pool we take only the settings. Borrowing from it could hang in its check of a connection,
+which nobody can then close, and it hides why a login failed.
+"""
 
 import asyncio
+import inspect
 import math
 import os
+import re
 import socket
 import threading
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, AbstractContextManager, contextmanager, suppress
-from typing import Any, Protocol
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple, Protocol
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
-from psycopg.pq import TransactionStatus
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.pq import PGconn, Ping
 from psycopg.rows import tuple_row
 from psycopg.sql import SQL, Composed
 
 Query = SQL | Composed
 Row = tuple[Any, ...] | None
 
+# libpq gives no SQLSTATE for a failed login. These come from a server that is up, yet they pass.
+_PASSING_REFUSAL = re.compile(
+    "too many|connection slots|no more connections|not currently accepting|timeout|read-only"
+    "|hot standby|cannot connect to server|login has been failing"
+)
+
+
+class RefusedLogin(psycopg.OperationalError):
+    """The server is up, and will not have us."""
+
 
 class Pool(Protocol):
-    def connection(self, timeout: float) -> AbstractContextManager[psycopg.Connection[Any]]: ...
+    """One of psycopg_pool's. The first two may be functions."""
+
+    conninfo: Any
+    kwargs: Any
+    connection_class: Any
+    _configure: Any
 
 
-class AsyncPool(Protocol):
-    def connection(
-        self, timeout: float
-    ) -> AbstractAsyncContextManager[psycopg.AsyncConnection[Any]]: ...
+class _Plain(NamedTuple):
+    conninfo: str
+    kwargs: None = None
+    connection_class: Any = psycopg.Connection
 
 
-class Link(ABC):
+def _is_refusal(error: psycopg.OperationalError, options: dict[str, Any]) -> bool:
+    if _PASSING_REFUSAL.search(str(error)):
+        return False
+    # TLS itself may be what failed, so the ping does without it, and without the credentials.
+    address = {key: options.get(key) for key in ("host", "hostaddr", "port", "service")}
+    ping = make_conninfo(
+        user="pgbloomfilter_ping", password="none", sslmode="prefer", connect_timeout=2, **address
+    )
+    return PGconn.ping(ping.encode()) == Ping.OK
+
+
+class Link:
     """One thread calls fetch() and close(), and any other may call sever().
 
     Statements are never prepared, since a pooler may send the next one to another backend.
     """
 
-    def __init__(self, timeout: float) -> None:
+    _connection_class: type = psycopg.Connection
+
+    def __init__(self, database: str | Pool, timeout: float) -> None:
+        self._source: _Plain | Pool
+        if isinstance(database, str):
+            self._source, self._configure = _Plain(database), None
+        elif issubclass(getattr(database, "connection_class", object), self._connection_class):
+            self._source, self._configure = database, database._configure
+        else:
+            raise TypeError(f"pass a connection string or a pool, not {type(database).__name__}")
         self._timeout = timeout
+        self._connection: Any = None
         self._lock = threading.Lock()
         self._socket: socket.socket | None = None
 
-    @abstractmethod
-    def fetch(self, query: Query, values: Sequence[object]) -> Row: ...
+    def fetch(self, query: Query, values: Sequence[object]) -> Row:
+        if self._connection is None or self._connection.closed:
+            self._open()
+        with self._severable():
+            return self._execute(query, values)
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        if self._connection:
+            self._connection.pgconn.finish()
 
     def sever(self) -> None:
         """Makes a fetch fail at once. A cancel request would need the server to answer."""
@@ -53,98 +98,88 @@ class Link(ABC):
             if self._socket:
                 self._socket.shutdown(socket.SHUT_RDWR)
 
+    def _finish(self, result: Any) -> Any:
+        """Returns the result of a call that an asynchronous pool would await."""
+        return result
+
+    def _execute(self, query: Query, values: Sequence[object]) -> Row:
+        cursor = psycopg.Cursor(self._connection, row_factory=tuple_row)
+        return cursor.execute(query, values, prepare=False, binary=True).fetchone()
+
+    def _set_autocommit(self) -> None:
+        self._connection.autocommit = True
+
+    def _open(self) -> None:
+        conninfo, kwargs = (
+            self._finish(each()) if callable(each) else each
+            for each in (self._source.conninfo, self._source.kwargs)
+        )
+        self._connection = self._log_in({
+            "connect_timeout": math.ceil(self._timeout),
+            "fallback_application_name": "pgbloomfilter",
+            **conninfo_to_dict(conninfo or ""),
+            **(kwargs or {}),
+        })
+        try:
+            if self._configure:
+                with self._severable():
+                    self._finish(self._configure(self._connection))
+            # psycopg refuses this in a transaction, so no old snapshot can be met.
+            self._set_autocommit()
+        except BaseException:
+            self.close()
+            raise
+
+    def _log_in(self, options: dict[str, Any], is_second_try: bool = False) -> Any:
+        try:
+            return self._finish(self._source.connection_class.connect(**options))
+        except psycopg.OperationalError as error:
+            if self._connection or not _is_refusal(error, options):
+                raise
+            if is_second_try:
+                raise RefusedLogin(str(error)) from None
+        # The server may have come up just before the ping.
+        return self._log_in(options, is_second_try=True)
+
     @contextmanager
-    def _severable(self, fileno: int) -> Iterator[None]:
-        with socket.socket(fileno=socket.dup(fileno)) as self._socket:
+    def _severable(self) -> Iterator[None]:
+        with socket.socket(fileno=socket.dup(self._connection.fileno())) as self._socket:
             try:
                 yield
             finally:
                 with self._lock:
                     self._socket = None
 
-    def _run(
-        self, connection: psycopg.Connection[Any], query: Query, values: Sequence[object]
-    ) -> Row:
-        with self._severable(connection.fileno()):
-            cursor = psycopg.Cursor(connection, row_factory=tuple_row)
-            return cursor.execute(query, values, prepare=False, binary=True).fetchone()
 
+class AsyncPoolLink(Link):
+    """The pool's functions may use what belongs to its loop, so all runs there."""
 
-class OwnLink(Link):
-    def __init__(self, conninfo: str, timeout: float) -> None:
-        super().__init__(timeout)
-        self._options: dict[str, Any] = {
-            "connect_timeout": math.ceil(timeout),
-            "fallback_application_name": "pgbloomfilter",
-            **conninfo_to_dict(conninfo),
-        }
-        self._connection: psycopg.Connection[Any] | None = None
+    _connection_class = psycopg.AsyncConnection
 
-    def fetch(self, query: Query, values: Sequence[object]) -> Row:
-        if self._connection is None or self._connection.closed:
-            self._connection = psycopg.connect(autocommit=True, **self._options)
-        return self._run(self._connection, query, values)
-
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-
-
-class _BorrowingLink(Link):
-    """psycopg refuses to set autocommit in a transaction, so no old snapshot can be met."""
-
-    def __init__(self, pool: object, pid: int, timeout: float) -> None:
-        if not callable(getattr(pool, "connection", None)):
-            raise TypeError(f"pass a connection string or a pool, not {type(pool).__name__}")
-        super().__init__(timeout)
+    def __init__(
+        self, pool: Pool, timeout: float, loop: asyncio.AbstractEventLoop, pid: int
+    ) -> None:
+        super().__init__(pool, timeout)
+        self._loop = loop
         self._pid = pid
 
-    def _refuse_fork(self) -> None:
-        """On a socket that two processes share, one could read the other's reply."""
+    def _finish(self, result: Any) -> Any:
+        if not inspect.iscoroutine(result):
+            return result
         if os.getpid() != self._pid:
-            raise RuntimeError("a pool can't be used after a fork; pass a connection string")
+            result.close()
+            raise RuntimeError("an event loop can't be used after a fork; pass a connection string")
+        return asyncio.run_coroutine_threadsafe(result, self._loop).result()
 
-    def close(self) -> None:
-        """The pool is the caller's to close."""
+    def _execute(self, query: Query, values: Sequence[object]) -> Row:
+        cursor = psycopg.AsyncCursor(self._connection, row_factory=tuple_row)
 
+        async def execute() -> Row:
+            await cursor.execute(query, values, prepare=False, binary=True)
+            return await cursor.fetchone()
 
-class PoolLink(_BorrowingLink):
-    def __init__(self, pool: Pool, pid: int, timeout: float) -> None:
-        super().__init__(pool, pid, timeout)
-        self._pool = pool
+        row: Row = self._finish(execute())
+        return row
 
-    def fetch(self, query: Query, values: Sequence[object]) -> Row:
-        self._refuse_fork()
-        with self._pool.connection(self._timeout) as connection:
-            autocommit, connection.autocommit = connection.autocommit, True
-            try:
-                return self._run(connection, query, values)
-            finally:
-                if connection.info.transaction_status == TransactionStatus.IDLE:
-                    connection.autocommit = autocommit
-
-
-class AsyncPoolLink(_BorrowingLink):
-    def __init__(
-        self, pool: AsyncPool, loop: asyncio.AbstractEventLoop, pid: int, timeout: float
-    ) -> None:
-        super().__init__(pool, pid, timeout)
-        self._pool = pool
-        self._loop = loop
-
-    def fetch(self, query: Query, values: Sequence[object]) -> Row:
-        self._refuse_fork()
-        return asyncio.run_coroutine_threadsafe(self._fetch(query, values), self._loop).result()
-
-    async def _fetch(self, query: Query, values: Sequence[object]) -> Row:
-        async with self._pool.connection(self._timeout) as connection:
-            autocommit = connection.autocommit
-            await connection.set_autocommit(True)
-            try:
-                with self._severable(connection.fileno()):
-                    cursor = psycopg.AsyncCursor(connection, row_factory=tuple_row)
-                    await cursor.execute(query, values, prepare=False, binary=True)
-                    return await cursor.fetchone()
-            finally:
-                if connection.info.transaction_status == TransactionStatus.IDLE:
-                    await connection.set_autocommit(autocommit)
+    def _set_autocommit(self) -> None:
+        self._finish(self._connection.set_autocommit(True))

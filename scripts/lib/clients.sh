@@ -75,11 +75,11 @@ install_python_tools() {
 	python_tools=$dir/bin
 }
 
-# run_pytest PYTHON ARGUMENT...: tests in clients/python/tests. They start servers of
-# their own, from the build that use_server made.
+# run_pytest DIR PYTHON ARGUMENT...: the tests in that folder of the source. They start
+# servers of their own, from the build that use_server made.
 run_pytest() {
 	make_server_dir "$work/$suite"
-	run_tests as_server_user env -C "$work/source/clients/python/tests" PATH="$PATH:/usr/sbin" \
+	run_tests as_server_user env -C "$work/source/$1" PATH="$PATH:/usr/sbin" \
 		HOME="$work/$suite" PYTHONDONTWRITEBYTECODE=1 \
-		"$1" -m pytest --quiet -p no:cacheprovider --basetemp="$work/$suite/tmp" "${@:2}"
+		"$2" -m pytest --quiet -p no:cacheprovider --basetemp="$work/$suite/tmp" "${@:3}"
 }

@@ -12,5 +12,5 @@ suite_frameworks() {
 	fi
 	use_server
 	install_python_tools
-	run_pytest "$python_tools/python" frameworks
+	run_pytest clients/python/tests "$python_tools/python" frameworks
 }

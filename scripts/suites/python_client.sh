@@ -15,5 +15,5 @@ need_python_client() {
 
 suite_python_client() {
 	use_server
-	run_pytest "$debian_python" --ignore=frameworks -k "${PYTEST:-}"
+	run_pytest clients/python/tests "$debian_python" --ignore=frameworks -k "${PYTEST:-}"
 }

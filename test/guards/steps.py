@@ -1,0 +1,46 @@
+"""Steps that several scenarios take, on the table of the fixture `db`."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+from servers import eventually
+
+ABSENT = -1
+
+starts = itertools.count(10**6, 10**6)
+
+
+def new_keys(count):
+    start = next(starts)
+    return range(start, start + count)
+
+
+def add(db, count=1):
+    keys = new_keys(count)
+    db.run("INSERT INTO t SELECT generate_series(%s::bigint, %s)", keys[0], keys[-1])
+    return keys
+
+
+def assert_exact(guard, *ranges):
+    """The guard has the keys, and does not owe that to being unsure."""
+    unsure = guard.status.unsure
+    for keys in ranges:
+        assert guard.count(keys) == len(keys), guard
+    assert not guard.has(ABSENT), guard.status
+    assert guard.status.unsure == unsure and guard.status.ready, guard
+
+
+def assert_unsure(guard):
+    unsure = guard.status.unsure
+    assert guard.has(ABSENT), guard
+    status = guard.status
+    assert status.unsure == unsure + 1 and not status.ready and status.last_error, guard
+
+
+def recover(*guards):
+    together(lambda guard: eventually(lambda: not guard.has(ABSENT)), guards)
+
+
+def together(work, items):
+    with ThreadPoolExecutor(len(items)) as executor:
+        return list(executor.map(work, items))

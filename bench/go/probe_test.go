@@ -1,5 +1,5 @@
 // Probes of a million keys, in our client and in bits-and-blooms/bloom. This module of its own
-// keeps that peer out of the client's dependencies. Run it with scripts/bench go.
+// keeps that peer out of the client's dependencies. Run it with scripts/bench go_client.
 package bench
 
 import (

@@ -54,6 +54,29 @@ use_debian_go() {
 	export GO111MODULE=off GOPATH=$1:$go_path GOCACHE=$1/cache GOFLAGS='' CGO_ENABLED=0
 }
 
+# The race detector links with C.
+need_go_modules() {
+	need_program go golang-go
+	need_compiler
+}
+
+# Debian's Go may be too old for clients/go, and conda-forge's then takes its place.
+use_go_modules() {
+	local dir=${SHARED_WORK:-$work}/go-toolchain
+
+	if ! go list -C "$root/clients/go" -m &>/dev/null; then
+		make_once "$dir" conda_install "$dir" go-nocgo
+		export PATH=$dir/bin:$PATH CC=${CC:-cc}
+	fi
+}
+
+# race_go DIR ARGUMENT...: the go command, with the race detector. With the same flags for tests,
+# programs and vet, Go's cache lets them share compiled packages. These flags compile fastest.
+race_go() {
+	use_go_modules
+	env -C "$1" CGO_ENABLED=1 GOFLAGS="-race -buildvcs=false '-gcflags=all=-N -l -dwarf=false'" go "${@:2}"
+}
+
 # For a server that was started after need_tcp. The driver reads $PGPASSFILE.
 jdbc_url() {
 	echo "jdbc:postgresql://127.0.0.1:$PGPORT/$PGDATABASE?user=$PGUSER"

@@ -1,7 +1,11 @@
 # shellcheck shell=bash disable=SC2154 # variables come from harness.sh
 # A probe in the Go client, beside one in bits-and-blooms/bloom.
 
-bench_go_once() {
+need_go_client() {
+	need_go_modules
+}
+
+bench_go_client_once() {
 	local round kind
 
 	use_go_modules
@@ -11,7 +15,7 @@ bench_go_once() {
 			sed -En 's|^BenchmarkProbe/([a-z_]+)\S*\s+[0-9]+\s+([0-9.]+) ns/op.*|\1 \2|p'
 	done >"$work/samples"
 
-	heading "go: a probe of a local filter of $(grouped "$keys") keys, half of them hits"
+	heading "go_client: a probe of a local filter of $(grouped "$keys") keys, half of them hits"
 	for kind in number text; do
 		report_ratio "MightContain, $kind" "$(median "$kind")" ns 'bloom.Test' "$(median "peer_$kind")" '<= 1'
 	done

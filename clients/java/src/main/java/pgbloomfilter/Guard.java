@@ -63,7 +63,7 @@ public final class Guard implements AutoCloseable {
       return this;
     }
 
-    /** How long the start waits, and a query may hang. The default is 30 seconds. */
+    /** How long a query may hang, 30 seconds by default. The start waits this plus the timeout. */
     public Builder syncTimeout(Duration value) {
       syncTimeout = checked("syncTimeout", value);
       return this;
@@ -76,7 +76,8 @@ public final class Guard implements AutoCloseable {
      */
     public Guard build() {
       Guard guard = new Guard(this);
-      Copy first = guard.follower.await(System.nanoTime(), 0, syncTimeout.toNanos());
+      // HikariCP may report a refused login only as it gives up, which is also after 30 seconds.
+      Copy first = guard.follower.await(System.nanoTime(), 0, syncTimeout.plus(timeout).toNanos());
       Throwable error = guard.follower.lastError();
       if (first == null && error != null && !Index.mayPass(error)) {
         guard.close();

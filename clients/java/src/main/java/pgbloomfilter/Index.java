@@ -1,5 +1,6 @@
 package pgbloomfilter;
 
+import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -13,6 +14,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLHandshakeException;
 import javax.sql.DataSource;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** The call that brings a copy of an index up to date. See docs/following.md. */
 final class Index {
@@ -67,9 +69,9 @@ final class Index {
   }
 
   /** For one thread at a time. The copy is null at first. */
-  Copy catchUp(Copy copy) throws SQLException {
+  Copy catchUp(Copy copy) throws SQLException, IOException, ClassNotFoundException {
     long asOf = System.nanoTime();
-    try (Connection connection = dataSource.getConnection()) {
+    try (Connection connection = connect()) {
       int poolsTimeout = connection.getNetworkTimeout();
       connection.setNetworkTimeout(Runnable::run, networkTimeout);
       setInUse(connection);
@@ -89,6 +91,18 @@ final class Index {
     if (inUse != null) {
       inUse.abort(Runnable::run);
     }
+  }
+
+  // By default the driver waits for ever for a login. Its own data source can be copied to change
+  // that, but a pool is beyond our reach.
+  private Connection connect() throws SQLException, IOException, ClassNotFoundException {
+    if (dataSource.getClass() != PGSimpleDataSource.class) {
+      return dataSource.getConnection();
+    }
+    PGSimpleDataSource limited = new PGSimpleDataSource();
+    limited.initializeFrom((PGSimpleDataSource) dataSource);
+    limited.setSocketTimeout(networkTimeout / 1000 + 1);
+    return limited.getConnection();
   }
 
   private synchronized void setInUse(Connection connection) {

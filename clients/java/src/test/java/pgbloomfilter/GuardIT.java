@@ -7,6 +7,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static pgbloomfilter.Database.SQL;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -20,6 +24,7 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
@@ -109,6 +114,22 @@ class GuardIT {
     }
     ended.await();
     assertEquals(1, asked.get());
+  }
+
+  @Test
+  void aSilentLoginIsDropped() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getByName("127.0.0.1"))) {
+      PGSimpleDataSource source = new PGSimpleDataSource();
+      source.setUrl("jdbc:postgresql://127.0.0.1:" + silent.getLocalPort() + "/x?sslmode=disable");
+      try (Guard guard = Guard.builder(source, "known").timeout(SHORT).syncTimeout(SHORT).build();
+           Socket login = silent.accept()) {
+        assertTrue(guard.mightContain(1));
+        login.setSoTimeout(30_000);
+        // This returns only when the guard hangs up.
+        assertTrue(login.getInputStream().readAllBytes().length > 0);
+      }
+      assertEquals(0, source.getSocketTimeout());
+    }
   }
 
   @Test

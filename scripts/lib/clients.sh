@@ -93,8 +93,8 @@ need_python_guard() {
 install_python_tools() {
 	local dir=${SHARED_WORK:-$work}/python
 
-	make_once "$dir" conda_install "$dir" psycopg python-xxhash django sqlalchemy alembic \
-		pytest mypy ruff
+	make_once "$dir" conda_install "$dir" psycopg psycopg-pool python-xxhash django \
+		sqlalchemy alembic pytest mypy ruff
 	python_tools=$dir/bin
 }
 

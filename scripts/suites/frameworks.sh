@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # variables come from scripts/lib
-# The Python client's modules for Django and SQLAlchemy.
+# The Python client's modules for Django and SQLAlchemy, and its use of a recent psycopg_pool.
 
 need_frameworks() {
 	need_postgres

@@ -4,7 +4,6 @@
 need_node_client() {
 	need_postgres
 	need_node
-	need_file /usr/sbin/pgbouncer pgbouncer
 }
 
 # The example says in a comment what each of its lines prints.
@@ -31,7 +30,7 @@ suite_node_client() {
 
 	# The tests start servers of their own, from the same copy of the programs.
 	make_server_dir "$work/node"
-	run_tests as_server_user env TMPDIR="$work/node" LC_ALL=C PATH="$PATH:/usr/sbin" \
+	run_tests as_server_user env TMPDIR="$work/node" LC_ALL=C \
 		node --test --test-reporter=tap "$dir"/test/*.test.js
 	run_tests verdict "the packed client runs its README's example" run_node_example "$dir"
 }

@@ -9,7 +9,6 @@ need_python_client() {
 	need_python_module pip python3-pip
 	need_python_module setuptools python3-setuptools
 	need_python_module wheel python3-wheel
-	need_file /usr/sbin/pgbouncer pgbouncer
 	need_program git
 }
 

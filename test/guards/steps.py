@@ -1,7 +1,9 @@
 """Steps that several scenarios take, on the table of the fixture `db`."""
 
 import itertools
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from servers import eventually
 
@@ -44,3 +46,20 @@ def recover(*guards):
 def together(work, items):
     with ThreadPoolExecutor(len(items)) as executor:
         return list(executor.map(work, items))
+
+
+@contextmanager
+def meanwhile(work):
+    stop = threading.Event()
+
+    def repeat():
+        while not stop.is_set():
+            work()
+
+    with ThreadPoolExecutor(1) as executor:
+        done = executor.submit(repeat)
+        try:
+            yield
+        finally:
+            stop.set()
+            done.result()

@@ -1,14 +1,12 @@
 """While the database works, a guard denies no committed row, and asks it little."""
 
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
 from protocol import ClientError
 from servers import PATIENCE, Database, pgbouncer
-from steps import ABSENT, add, assert_exact, assert_unsure, new_keys, together
+from steps import ABSENT, add, assert_exact, assert_unsure, meanwhile, new_keys, together
 
 
 def write_and_ask(port, guard, writers, rows):
@@ -21,23 +19,6 @@ def write_and_ask(port, guard, writers, rows):
                 assert not guard.has(-key), guard.status
 
     together(write, [new_keys(rows) for _ in range(writers)])
-
-
-@contextmanager
-def meanwhile(work):
-    stop = threading.Event()
-
-    def repeat():
-        while not stop.is_set():
-            work()
-
-    with ThreadPoolExecutor(1) as executor:
-        done = executor.submit(repeat)
-        try:
-            yield
-        finally:
-            stop.set()
-            done.result()
 
 
 def test_status(db, guard):

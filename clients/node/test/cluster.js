@@ -1,8 +1,7 @@
 // Throwaway servers, made with the programs on the path. Each listens only on a socket in its own directory.
 
-import { execFile, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { appendFile, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { execFile } from 'node:child_process';
+import { appendFile, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -21,36 +20,12 @@ export async function until(condition) {
 export class Cluster {
   #pools = [];
 
-  static async create(primary) {
+  static async create() {
     const cluster = new Cluster();
     cluster.dir = await mkdtemp(join(tmpdir(), 'node-'));
     cluster.data = join(cluster.dir, 'data');
-    await (primary
-      ? run('pg_basebackup', [
-          '-h',
-          primary.dir,
-          '-p',
-          '5432',
-          '-U',
-          'postgres',
-          '-D',
-          cluster.data,
-          '-RN',
-          '-c',
-          'fast',
-        ])
-      : run('initdb', [
-          '-D',
-          cluster.data,
-          '-U',
-          'postgres',
-          '-A',
-          'trust',
-          '-E',
-          'UTF8',
-          '--no-locale',
-          '-N',
-        ]));
+    const options = ['-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-locale', '-N'];
+    await run('initdb', ['-D', cluster.data, ...options]);
     await appendFile(
       join(cluster.data, 'postgresql.conf'),
       `
@@ -89,61 +64,9 @@ export class Cluster {
     return (await this.admin.query(text, values)).rows;
   }
 
-  async crash() {
-    await this.control('stop', '-m', 'immediate');
-    await until(() => this.admin.totalCount === 0);
-  }
-
-  /** Returns a pool that goes through PgBouncer, which hands each transaction to another server process. */
-  async pgbouncer(t) {
-    const [config, users] = ['pgbouncer.ini', 'users'].map((name) => join(this.dir, name));
-    await writeFile(users, '"postgres" ""\n');
-    await writeFile(
-      config,
-      [
-        '[databases]',
-        `postgres = host=${this.dir} port=5432`,
-        '[pgbouncer]',
-        `unix_socket_dir = ${this.dir}`,
-        'listen_port = 6432',
-        'auth_type = trust',
-        `auth_file = ${users}`,
-        'pool_mode = transaction',
-        'default_pool_size = 3',
-        'server_round_robin = 1',
-        '',
-      ].join('\n'),
-    );
-    const child = spawn('pgbouncer', ['--quiet', config], { stdio: 'ignore' });
-    await once(child, 'spawn');
-    t.after(() => child.kill('SIGKILL'));
-
-    const pool = this.pool({ port: 6432 });
-    await until(() => pool.query('SELECT').catch(() => false));
-    return pool;
-  }
-
   async destroy() {
-    await this.crash();
+    await this.control('stop', '-m', 'immediate');
     await Promise.all(this.#pools.map((pool) => pool.end()));
     await rm(this.dir, { recursive: true });
-  }
-
-  psql(file) {
-    return run('psql', [
-      '-Xq',
-      '-v',
-      'ON_ERROR_STOP=1',
-      '-h',
-      this.dir,
-      '-p',
-      '5432',
-      '-U',
-      'postgres',
-      '-d',
-      'postgres',
-      '-f',
-      file,
-    ]);
   }
 }

@@ -1,9 +1,8 @@
 // A Filter gives the server's answers, and refuses what it can't answer.
 
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
-import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import { xxh3 } from '@node-rs/xxhash';
 import pg from 'pg';
@@ -25,78 +24,40 @@ const bytesOf = async (filter, values) =>
 const exactly = async (key, values) =>
   new Filter(await bytesOf(`bf_add((SELECT bf_union_agg(NULL)), ${key})`, values));
 
-const fixtures = new URL('../../../test/fixtures/', import.meta.url);
-for (const release of readdirSync(fixtures).filter((name) => /^\d/.test(name))) {
-  test(`the fixtures of ${release} answer as on the server`, async () => {
-    await db.psql(fileURLToPath(new URL(`${release}/dump.sql`, fixtures)));
-    const values = await db.sql(
-      'SELECT * FROM fixture.filter_values JOIN fixture.key_sets USING (key_set)',
-    );
-    assert.ok(values.length > 50);
+const vectors = (file) =>
+  JSON.parse(readFileSync(new URL(`../../../test/vectors/${file}`, import.meta.url)));
 
-    for (const {
-      name,
-      type,
-      shape,
-      key_set: set,
-      key_type: keyType,
-      portable,
-      positives,
-    } of values) {
-      if (shape.includes('format =>')) {
-        assert.throws(() => new Filter(portable), /another library's format/, name);
-        continue;
-      }
-      const filter = new Filter(portable);
-      const isRow = keyType === 'fixture.triple';
-      const takesText = !isRow && !['interval', 'jsonb'].includes(keyType);
-      const { rows } = await db.admin.query({
-        text: `SELECT $1::bytea::${type} @> key::${keyType}, key, (key::${keyType})${isRow ? '.*' : ''}
-               FROM fixture.keys WHERE key_set = $2`,
-        values: [portable, set],
-        rowMode: 'array',
-      });
-      assert.equal(rows.filter(([answer]) => answer).length, Number(positives), name);
-      for (const [answer, text, ...parsed] of rows) {
-        if (takesText) assert.equal(filter.has(text), answer, `${name}: ${text}`);
-        if (keyType === 'jsonb' && /^(null|")/.test(text))
-          assert.throws(() => filter.has(parsed[0]), TypeError, `${name}: ${text}`);
-        else if (!text.endsWith('.000001'))
-          assert.equal(filter.has(isRow ? parsed : parsed[0]), answer, `${name}: ${text}, parsed`);
-      }
+for (const { name, family, types, filter: hex, keys, texts } of vectors('keys.json')) {
+  test(`vectors of keys: ${name}`, async () => {
+    const filter = new Filter(`\\x${hex}`);
+    const takesText = !['interval', 'jsonb'].includes(family);
+    for (const { key, found } of [...(takesText ? keys : []), ...texts])
+      assert.equal(filter.has(key), found, inspect(key));
+
+    // Each key again, as node-postgres returns it.
+    const text = `SELECT ${types.map((type, i) => `$${i + 1}::${type}`)}`;
+    for (const { key, found } of keys) {
+      const [row] = (await db.admin.query({ text, values: [key].flat(), rowMode: 'array' })).rows;
+      const has = () => filter.has(family === 'row' ? row : row[0]);
+      if (family === 'jsonb' && /^(null|")/.test(key)) assert.throws(has, TypeError, key);
+      else if (!/^\d{4}-.*\.000001$/.test(key)) assert.equal(has(), found, inspect(row));
     }
-    await db.sql('DROP SCHEMA fixture CASCADE');
   });
 }
 
-test('every form has the false positives of the server', async () => {
-  const forms = [
-    ['bf', '2000, 0.5', 30, false],
-    ['bf', '2000, 0.1', 2000, true],
-    ['bf', '50, 0.3, expansion => 2, seed => -7', 2000, true],
-    ['bf', '500, 1e-6', 2000, true],
-    ['cbf', '2000, 0.5', 100, false],
-    ['cbf', '2000, 0.1', 2000, true],
-    ['cbf', '2000, 0.1, counter_bits => 8', 2000, true],
-    ['cbf', '2000, 0.1, counter_bits => 16', 2000, true],
-    ['cf', '2000, 0.1', 150, false],
-    ['cf', '2000, 0.1', 2000, true],
-    ['cf', '2000, 0.005, seed => 1', 2000, true],
-  ];
-  for (const [type, shape, count, dense] of forms) {
-    const [{ raw, answers }] = await db.sql(`
-      SELECT f::bytea AS raw, ${type}_contains_each(f, ARRAY(SELECT generate_series(1, 10000))) AS answers
-      FROM ${type}_add_all(${type}_empty(${shape}), ARRAY(SELECT generate_series(1, ${count}))) f`);
-    const filter = new Filter(raw);
-    assert.equal(raw[5], Number(dense), `form of ${type}(${shape})`);
-    assert.ok(answers.slice(count).includes(true), `${type}(${shape}) has false positives`);
-    assert.equal(
-      answers.findIndex((answer, i) => filter.has(i + 1) !== answer),
-      -1,
-      `${type}(${shape})`,
-    );
-  }
-});
+for (const { name, filter: hex, added, last, false_positives: rest } of vectors('filters.json')) {
+  test(`vectors of filters: ${name}`, () => {
+    const filter = new Filter(`\\x${hex}`);
+    const keys = Array.from({ length: last }, (_, i) => i + 1);
+    const found = keys.filter((key) => filter.has(key));
+    assert.deepEqual(found, [...keys.slice(0, added), ...rest]);
+  });
+}
+
+for (const { name, filter: hex } of vectors('foreign.json')) {
+  test(`vectors of other libraries: ${name}`, () =>
+    assert.throws(() => new Filter(`\\x${hex}`), /another library's format/));
+}
 
 const UUID = 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11';
 const DATES = [
@@ -420,22 +381,7 @@ test('null is refused in a jsonb field, where it could be either null', async ()
   assert.throws(() => filter.has([null, null]), { name: 'TypeError', message: /JSON's null/ });
 });
 
-test('reads bare hex both ways', async () => {
-  const raw = await bytesOf(
-    "SELECT bf_agg(k, 1000, 1e-9) FROM unnest(ARRAY['\\x12ab', 'cafe']::bytea[]) k",
-  );
-  const present = ['12ab', '12AB', '0x12ab', ' 12ab\n', 'cafe'];
-  for (const key of [...present, '12ac', '012ab', '0x', '', '\\x31326162']) {
-    const [{ found }] = await db.sql('SELECT $1::bytea::bf @> $2::text AS found', [raw, key]);
-    assert.equal(found, present.includes(key), key);
-    assert.equal(new Filter(raw).has(key), found, key);
-  }
-  assert.equal(new Filter(raw).has(Buffer.from('12ab')), false);
-
-  const rows = await exactly("(1, '\\x12'::bytea, 'cafe'::bytea, NULL::bytea)");
-  assert.ok(rows.has([1, '12', 'cafe', null]) && rows.has([1, '12', '63616665', null]));
-  assert.equal(rows.has([1, '13', 'cafe', null]), false);
-
+test('too many fields of bare hex are an error', async () => {
   const wide = await exactly(`(${Array(9).fill("'\\x12'::bytea")})`);
   assert.ok(wide.has([...Array(8).fill('12'), Buffer.of(0x12)]));
   assert.throws(() => wide.has(Array(9).fill('12')), /at most 8 fields/);

@@ -3,18 +3,9 @@
 import itertools
 
 import pytest
-from support import Server
+from servers import Server, pytest_report_teststatus  # noqa: F401
 
 databases = itertools.count()
-
-
-def pytest_report_teststatus(report):
-    """Prints a line of TAP for each test."""
-    if not report.passed:
-        return report.outcome, f"not ok - {report.nodeid}\n", report.outcome
-    if report.when == "call":
-        return report.outcome, f"ok - {report.nodeid}\n", report.outcome
-    return None
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,8 @@
 """A Filter gives the server's answers, and refuses what it can't be sure of."""
 
+import json
 import pickle
+import re
 import struct
 import tracemalloc
 from contextlib import suppress
@@ -11,7 +13,7 @@ from math import inf, nan
 from uuid import UUID
 
 import pytest
-from support import ROOT, run
+from support import ROOT
 from xxhash import xxh3_64_intdigest
 
 from pgbloomfilter import Filter, FormatError
@@ -39,53 +41,38 @@ BEYOND_PYTHON = {
 }
 
 
-@pytest.mark.parametrize("dump", sorted(ROOT.glob("test/fixtures/*/dump.sql")),
-                         ids=lambda dump: dump.parent.name)
-def test_fixtures(db, dump):
-    run("psql", "-X", "-v", "ON_ERROR_STOP=1", "-d", db.conninfo, "-f", dump)
-    values = db.run("""
-        SELECT name, type, key_set, key_type, portable
-        FROM fixture.filter_values JOIN fixture.key_sets USING (key_set)""").fetchall()
-    native = 0
-    for name, kind, key_set, key_type, raw in values:
-        if db.value("SELECT %s = 'bf' AND get_byte(%s, 3) <> 0", kind, raw):
-            with pytest.raises(FormatError, match="another library"):
-                Filter(raw)
-            continue
-        is_row = key_type == "fixture.triple"
-        rows = db.run(f"""
-            SELECT %s::{kind} @> key::{key_type}, (key::{key_type}){'.*' * is_row}
-            FROM fixture.keys WHERE key_set = %s AND key !~ %s""",
-                      raw, key_set, BEYOND_PYTHON.get(key_type, "(?!)")).fetchall()
-        local = Filter(raw)
-        answers = [(row[1:] if is_row else row[1]) in local for row in rows]
-        assert answers and answers == [row[0] for row in rows], name
-        native += 1
-    assert native >= 40
-    db.run("DROP SCHEMA fixture CASCADE")
+def each_vector(file):
+    vectors = json.loads((ROOT / "test/vectors" / file).read_bytes())
+    return pytest.mark.parametrize("vector", vectors, ids=lambda vector: vector["name"])
 
 
-@pytest.mark.parametrize("shape, count", [
-    ("bf_empty(5000, 0.5)", 90), ("cbf_empty(1000, 0.5)", 40), ("cf_empty(5000, 0.5)", 400),
-    ("bf_empty(4e8)", 4000), ("bf_empty(3000, 0.2, seed => -5)", 3000),
-    ("bf_empty(3000, 1e-12)", 3000), ("bf_empty(100, 0.3, expansion => 1)", 3000),
-    ("cbf_empty(3000, 0.2)", 3000), ("cbf_empty(3000, 0.2, counter_bits => 8)", 3000),
-    ("cbf_empty(3000, 0.2, counter_bits => 16)", 3000), ("cf_empty(3000, 0.5)", 3000),
-    ("cf_empty(3000, 0.02)", 3000), ("cf_empty(3000, 1e-12, seed => 9)", 3000),
-])
-def test_same_false_positives(db, shape, count):
-    kind = shape.partition("_")[0]
-    raw, answers = db.run(f"""
-        SELECT f::bytea, {kind}_contains_each(f, ARRAY(SELECT generate_series(1, 20000)))
-        FROM {kind}_add_all({shape}, ARRAY(SELECT generate_series(1, {count}))) f""").fetchone()
-    local = Filter(raw)
-    assert [key in local for key in range(1, 20001)] == answers
+@each_vector("keys.json")
+def test_vectors_of_keys(db, vector):
+    """Each key is passed as psycopg returns it."""
+    local, is_row = Filter(vector["filter"]), vector["family"] == "row"
+    query = "SELECT " + ", ".join(f"%s::{each}" for each in vector["types"])
+    beyond = BEYOND_PYTHON.get(vector["family"], "(?!)")
+    for case in vector["keys"]:
+        fields = case["key"] if is_row else [case["key"]]
+        if not re.search(beyond, fields[0] or ""):
+            row = db.run(query, *fields).fetchone()
+            key = row if is_row else row[0]
+            assert (key in local, local._hashes(key)) == (case["found"], [int(case["hash"], 16)])
+    for case in vector["texts"]:
+        assert ((tuple(case["key"]) if is_row else case["key"]) in local) == case["found"], case
 
 
-def test_counter_with_a_zero_low_byte(db):
-    assert 7 in Filter(db.value("""
-        SELECT cbf_add_all(cbf_empty(100, counter_bits => 16),
-                           array_fill(7, '{256}') || ARRAY(SELECT generate_series(8, 106)))"""))
+@each_vector("filters.json")
+def test_vectors_of_filters(vector):
+    local = Filter(vector["filter"])
+    found = [key for key in range(1, vector["last"] + 1) if key in local]
+    assert found == [*range(1, vector["added"] + 1), *vector["false_positives"]]
+
+
+@each_vector("foreign.json")
+def test_vectors_of_other_libraries(vector):
+    with pytest.raises(FormatError, match="another library"):
+        Filter(vector["filter"])
 
 
 # A key in SQL, the ways to write it, and other keys.
@@ -238,18 +225,7 @@ def test_damage(db, kind, count):
     assert peak < 1e6
 
 
-def test_bare_hex_is_read_both_ways(db):
-    single = "bf_agg(k, 1000, 1e-9) FROM unnest(ARRAY['\\x12ab', 'cafe']::bytea[]) k"
-    raw = db.value(f"SELECT (SELECT {single})::bytea")
-    keys = ["12ab", "12AB", "0x12ab", " 12ab\n", "cafe", "12ac", "012ab", "0x", "", "\\x31326162"]
-    answers = [db.value("SELECT %s::bf @> %s::text", raw, key) for key in keys]
-    assert [key in Filter(raw) for key in keys] == answers == [True] * 5 + [False] * 5
-    assert b"12ab" not in Filter(raw)
-
-    rows = filter_of(db, "(1, '\\x12'::bytea, 'cafe'::bytea, NULL::bytea)")
-    assert (1, "12", "cafe", None) in rows and (1, "12", "63616665", None) in rows
-    assert (1, "13", "cafe", None) not in rows
-
+def test_too_many_fields_of_bare_hex(db):
     wide = filter_of(db, "(" + ", ".join(["'\\x12'::bytea"] * 9) + ")")
     assert ("12",) * 8 + (b"\x12",) in wide
     with pytest.raises(ValueError, match="at most 8 fields"):

@@ -6,7 +6,8 @@ import shutil
 import sys
 
 import pytest
-from support import PACKAGE, ROOT, code_blocks, readme_section, run, section
+from servers import run
+from support import PACKAGE, ROOT, code_blocks, readme_section, section
 
 OFFLINE = ["--no-index", "--no-build-isolation", "--no-cache-dir", "--disable-pip-version-check"]
 

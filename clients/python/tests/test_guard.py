@@ -149,6 +149,19 @@ def test_fork(db, pooled):
         assert guard.status.last_error is None
 
 
+def test_event_loop_does_not_cross_a_fork(db):
+    def child(guard):
+        assert asyncio.run(guard.has(-1)) and "fork" in str(guard.status.last_error)
+
+    async def main():
+        pool = AsyncConnectionPool(db.conninfo, open=False)
+        async with await AsyncGuard.open(pool, "known", **PATIENT) as guard:
+            assert_succeeded(await asyncio.to_thread(forked, child, guard))
+            assert not await guard.has(-1)
+
+    asyncio.run(main())
+
+
 def test_pool_gives_its_settings_and_keeps_its_connections(db):
     def configure(connection):
         connection.execute("SET search_path = public")

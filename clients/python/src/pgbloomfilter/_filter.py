@@ -14,6 +14,7 @@ _HEAD = struct.Struct("<8BQQ12xHBBQ")
 _LAYER = struct.Struct("<Q8xBBHI")
 _CHECKSUM_BYTES = 8
 _BF, _CBF, _CF = 1, 2, 3
+_KINDS = {"bf": _BF, "cbf": _CBF, "cf": _CF}
 _MAX_FIELDS = 32
 _MAX_LAYERS = 4096
 _MAX_SPARSE_ENTRIES = 4096
@@ -38,6 +39,26 @@ def to_bytes(raw: Raw) -> bytes:
         return bytes.fromhex(raw.strip().removeprefix("\\x"))
     except ValueError:
         raise FormatError("can't read the filter: its text is not \\x and hex digits") from None
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
+    return xxh3_64_intdigest(data).to_bytes(_CHECKSUM_BYTES, "little")
+
+
+def _is_whole(raw: bytes) -> bool:
+    return _checksum(memoryview(raw)[:-_CHECKSUM_BYTES]) == raw[-_CHECKSUM_BYTES:]
+
+
+def is_of_type(raw: bytes, sql_type: str) -> bool:
+    """Unlike Filter, this accepts the formats of other libraries."""
+    return len(raw) > _HEAD.size and raw[2] == _KINDS[sql_type] and _is_whole(raw)
+
+
+def empty(sql_type: str) -> bytes:
+    """An unsized filter with no keys, and the server's default error rate and counters."""
+    kind = _KINDS[sql_type]
+    head = struct.pack("<5B19xd16x", 0xBF, 1, kind, 0, 4 if kind == _CBF else 0, 0.01)
+    return head + _checksum(head)
 
 
 def _read_family(number: int, fields: memoryview) -> Family | None:
@@ -96,8 +117,7 @@ class Filter:
         _require(magic == 0xBF, "it does not begin as a filter does")
         _require(version == 1, f"format version {version} is unknown; upgrade pgbloomfilter")
         _require(
-            xxh3_64_intdigest(data) == int.from_bytes(self._raw[-_CHECKSUM_BYTES:], "little"),
-            "its checksum does not match, so it was cut short or altered",
+            _is_whole(self._raw), "its checksum does not match, so it was cut short or altered"
         )
         _require(not library, "it has another library's format; give bf_export(f) to that library")
         _require(

@@ -29,6 +29,7 @@ _PASSING_REFUSAL = re.compile(
     "too many|connection slots|no more connections|not currently accepting|timeout|read-only"
     "|hot standby|cannot connect to server|login has been failing"
 )
+_ADDRESS = {"host", "hostaddr", "port", "service"}
 
 
 class RefusedLogin(psycopg.OperationalError):
@@ -53,8 +54,8 @@ class _Plain(NamedTuple):
 def _is_refusal(error: psycopg.OperationalError, options: dict[str, Any]) -> bool:
     if _PASSING_REFUSAL.search(str(error)):
         return False
-    # TLS itself may be what failed, so the ping does without it, and without the credentials.
-    address = {key: options.get(key) for key in ("host", "hostaddr", "port", "service")}
+    # TLS itself may be what failed, so the ping needs none, and sends no credentials.
+    address = {key: options[key] for key in options.keys() & _ADDRESS}
     ping = make_conninfo(
         user="pgbloomfilter_ping", password="none", sslmode="prefer", connect_timeout=2, **address
     )
@@ -109,16 +110,15 @@ class Link:
     def _set_autocommit(self) -> None:
         self._connection.autocommit = True
 
+    def _resolve(self, setting: Any) -> Any:
+        return self._finish(setting()) if callable(setting) else setting
+
     def _open(self) -> None:
-        conninfo, kwargs = (
-            self._finish(each()) if callable(each) else each
-            for each in (self._source.conninfo, self._source.kwargs)
-        )
         self._connection = self._log_in({
             "connect_timeout": math.ceil(self._timeout),
             "fallback_application_name": "pgbloomfilter",
-            **conninfo_to_dict(conninfo or ""),
-            **(kwargs or {}),
+            **conninfo_to_dict(self._resolve(self._source.conninfo) or ""),
+            **(self._resolve(self._source.kwargs) or {}),
         })
         try:
             if self._configure:

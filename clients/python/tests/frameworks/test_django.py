@@ -6,9 +6,13 @@ from uuid import UUID
 import django
 import pytest
 from django.conf import settings
+from django.core import serializers
 from django.core.management import call_command
-from django.db import connection
-from django.db.models import F, Q, Value
+from django.db import IntegrityError, connection
+from django.db.models import F, Func, Q, Value
+from django.forms import modelform_factory
+from samples import KEYS, ROWS, each_key
+from servers import HOST, PASSWORD
 from support import code_blocks, readme_section
 
 from pgbloomfilter import Filter
@@ -25,6 +29,11 @@ class Migration(migrations.Migration):
 MORE_MODELS = """
 from django.db.models.functions import Lower
 from pgbloomfilter.django import CbfField, CfField
+
+class Draft(models.Model):
+    optional = BfField(null=True, blank=True, editable=True)
+    blank = CbfField(blank=True, editable=True)
+    needed = BfField(editable=True)
 
 class Tally(models.Model):
     name = models.TextField(default="")
@@ -52,12 +61,13 @@ def shop(server, tmp_path_factory):
     with server.database("postgres") as postgres:
         postgres.run("CREATE DATABASE shop")
     settings.configure(
-        INSTALLED_APPS=["django.contrib.postgres", "shop"],
+        INSTALLED_APPS=["shop"],
         DATABASES={"default": {"ENGINE": "django.db.backends.postgresql", "NAME": "shop",
-                               "HOST": str(server.host), "PORT": 5432, "USER": "postgres"}},
+                               "HOST": HOST, "PORT": server.port, "USER": "postgres",
+                               "PASSWORD": PASSWORD}},
     )
     django.setup()
-    call_command("check", verbosity=0)
+    call_command("check", databases=["default"], verbosity=0)
     call_command("makemigrations", "shop", verbosity=0)
     call_command("migrate", verbosity=0)
     from shop import models
@@ -112,3 +122,84 @@ def test_probing_an_index(shop):
     orders = shop.Order.objects
     assert orders.filter(bloom.BloomContains("skus_known", "sku")).count() == 3
     assert orders.filter(bloom.BloomContains("skus_known", Value("none"))).count() == 0
+
+
+def select(sql):
+    with connection.cursor() as cursor:
+        cursor.execute(sql)
+        return cursor.fetchone()[0]
+
+
+@each_key(KEYS + ROWS)
+def test_keys(shop, sql, key, other):
+    raw = select(f"SELECT bf_agg({sql}, 100, 1e-9)::bytea")
+    draft = shop.Draft.objects.filter(pk=shop.Draft.objects.create(needed=raw).pk)
+    assert [draft.filter(needed__may_contain=each).count() for each in (key, other)] == [1, 0]
+
+    name = f"named{draft.get().pk}"
+    select(f"SELECT bloom_reserve('{name}', 100, 1e-9), bloom_add('{name}', {sql})")
+    probes = [bloom.BloomContains(name, Value(each)) for each in (key, other)]
+    assert [draft.filter(probe).count() for probe in probes] == [1, 0]
+
+
+def test_forms(shop):
+    form = modelform_factory(shop.Draft, fields="__all__")
+    raw = select("SELECT bf_agg(1)::bytea")
+    draft = shop.Draft.objects.create(optional=Filter(raw), needed=raw)
+
+    shown = {field.name: field.value() for field in form(instance=draft)}
+    assert shown["optional"] in str(form(instance=draft))
+    unchanged = form(shown, instance=draft)
+    assert unchanged.is_valid() and not unchanged.has_changed()
+    unchanged.save().refresh_from_db()
+    assert (draft.optional, draft.needed) == (raw, raw)
+
+    form({"optional": " ", "blank": "", "needed": f" {shown['needed']}\n"}, instance=draft).save()
+    draft.refresh_from_db()
+    assert draft.optional is None and 1 not in Filter(draft.blank) and draft.needed == raw
+
+    for wrong in "", "junk", "\u00e9", "\\xzz", shown["needed"][:-2], shown["blank"]:
+        assert list(form({"needed": wrong}).errors) == ["needed"]
+    foreign = "bf_empty(10, format => 'go', key_encoding => 'int64be')"
+    assert form({"needed": select(f"SELECT {foreign}::text")}).is_valid()
+
+
+@pytest.mark.parametrize("kind", [bloom.BfField, bloom.CbfField, bloom.CfField])
+def test_new_blank_field(shop, kind):
+    shop.Draft.objects.create(needed=select("SELECT bf_agg(1)"))
+    field = kind(blank=True)
+    field.set_attributes_from_name(f"new_{kind.sql_type}")
+    with connection.schema_editor() as editor:
+        editor.add_field(shop.Draft, field)
+    stored = select(f"SELECT {field.column}::bytea FROM shop_draft")
+    with connection.schema_editor() as editor:
+        editor.remove_field(shop.Draft, field)
+    assert stored == field.get_default()
+    assert stored == select(f"SELECT {kind.sql_type}_union_agg(NULL)::bytea")
+
+
+def test_forgotten_field_is_not_an_empty_filter(shop):
+    with pytest.raises(IntegrityError, match="needed"):
+        shop.Draft.objects.create()
+
+
+@pytest.mark.parametrize("language", ["json", "xml"])
+def test_serializing(shop, language):
+    raw = select("SELECT bf_agg(1)::bytea")
+    drafts = [shop.Draft(needed=form) for form in (raw, Filter(raw), "\\x" + raw.hex())]
+    loaded = serializers.deserialize(language, serializers.serialize(language, drafts))
+    assert [(each.object.needed, each.object.optional) for each in loaded] == [(raw, None)] * 3
+
+
+def test_arrays(shop):
+    from django.contrib.postgres.aggregates import ArrayAgg
+    from django.contrib.postgres.fields import ArrayField
+
+    raw = select("SELECT bf_agg(1)::bytea")
+    draft = shop.Draft.objects.filter(pk=shop.Draft.objects.create(needed=raw).pk)
+    array = Func(Value([Filter(raw), None], ArrayField(bloom.BfField())), function="")
+    # The first connection made the extension, and the second finds it there.
+    for _ in range(2):
+        assert draft.aggregate(all=ArrayAgg("needed")) == {"all": [raw]}
+        assert draft.values_list(array, flat=True).get() == [raw, None]
+        connection.close()

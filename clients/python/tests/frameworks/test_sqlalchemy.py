@@ -1,5 +1,6 @@
 """The README's tables, made by SQLAlchemy and by a migration that Alembic wrote."""
 
+from datetime import datetime
 from types import SimpleNamespace
 from uuid import UUID
 
@@ -8,6 +9,8 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata, produce_migrations, render_python_code
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
+from psycopg.conninfo import conninfo_to_dict
+from samples import KEYS, ROWS, each_key
 from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
 from support import code_blocks, readme_section
 
@@ -21,7 +24,7 @@ pytestmark = pytest.mark.filterwarnings("error::sqlalchemy.exc.SAWarning")
 @pytest.fixture
 def connection(db):
     engine = sa.create_engine(
-        f"postgresql+psycopg://postgres@/{db.name}?host={db.host}&port=5432", poolclass=sa.NullPool)
+        "postgresql+psycopg://", connect_args=conninfo_to_dict(db.conninfo), poolclass=sa.NullPool)
     with engine.begin() as connection:
         yield connection
 
@@ -57,6 +60,19 @@ def test_migration(connection, readme):
             "bloomfilter (sku) WITH (recent_keys='65536')", "bloomskip (trace)"]
 
 
+def test_migration_keeps_named_filters(connection):
+    connection.exec_driver_sql("""
+        CREATE SCHEMA other;
+        SELECT bloom_reserve('crawled'), cbf_reserve('other.counted', 100);
+        CREATE TABLE unwanted (bloom_data bytea)""")
+    options = {"include_schemas": True}
+    exec(code_blocks(readme_section("SQLAlchemy"), "python")[1], {
+        "connection": connection, "target_metadata": None,
+        "context": SimpleNamespace(configure=options.update)})
+    changes = compare_metadata(MigrationContext.configure(connection, opts=options), sa.MetaData())
+    assert [(change, table.name) for change, table in changes] == [("remove_table", "unwanted")]
+
+
 @pytest.mark.parametrize("kind, key, other", [
     (BF, 2**40, 1), (CBF, UUID(int=1), UUID(int=2)), (CF, b"\0", b"\1"),
 ], ids=["bf", "cbf", "cf"])
@@ -82,3 +98,43 @@ def test_models(connection, kind, key, other):
     assert key in Filter(session.scalar(union))
     ids = sa.select(sa.func.bf_agg(Row.id)).correlate(None).scalar_subquery()
     assert session.query(Row).where(may_contain(ids, Row.id)).count() == 3
+
+
+def run_as_literal(db, statement):
+    """As Alembic's --sql writes it, with no connection."""
+    dialect = sa.make_url("postgresql+psycopg://").get_dialect()(paramstyle="named")
+    return db.run(str(statement.compile(dialect=dialect, compile_kwargs={"literal_binds": True})))
+
+
+@each_key([*KEYS, *ROWS, ("timestamp '2024-02-29'", datetime(2024, 2, 29), datetime(2024, 3, 1))])
+def test_keys(db, connection, sql, key, other):
+    db.run(f"SELECT bloom_reserve('named', 100, 1e-9), bloom_add('named', {sql})")
+    known = sa.literal(db.value(f"SELECT bf_agg({sql}, 100, 1e-9)"), BF)
+
+    def probes(key):
+        return sa.select(known.may_contain(key), sa.func.bloom_contains("named", key))
+
+    for each, found in (key, True), (other, False):
+        assert connection.execute(probes(each)).one() == (found, found)
+        assert run_as_literal(db, probes(each)).fetchone() == (found, found)
+        if not isinstance(each, tuple):
+            late = probes(sa.bindparam("key"))
+            assert connection.execute(late, {"key": each}).one() == (found, found)
+
+
+def test_arrays_and_literals(db, connection):
+    table = sa.Table("weeks", sa.MetaData(), sa.Column("one", BF), sa.Column("many", sa.ARRAY(BF)))
+    table.create(connection)
+    connection.execute(sa.text("COMMIT"))
+    raw = db.value("SELECT bf_agg(1)::bytea")
+    insert = table.insert().values(one=Filter(raw), many=[raw, None])
+    connection.execute(insert)
+    run_as_literal(db, insert)
+    assert connection.execute(sa.select(table)).all() == [(raw, [raw, None])] * 2
+    assert connection.scalar(sa.select(sa.func.array_agg(table.c.one))) == [raw, raw]
+    assert connection.scalar(sa.select(sa.func.array_agg(table.c.many))) == [[raw, None]] * 2
+    assert connection.scalar(sa.select(sa.cast([], sa.ARRAY(BF)))) == []
+    assert connection.scalar(sa.select(sa.cast(["{"], sa.ARRAY(sa.Text)))) == ["{"]
+
+    reflected = sa.Table("weeks", sa.MetaData(), autoload_with=connection)
+    assert connection.scalar(sa.select(reflected.c.many)) == [raw, None]

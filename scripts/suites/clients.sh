@@ -1,9 +1,10 @@
 # shellcheck shell=bash disable=SC2154 # variables come from scripts/lib
-# Keys, arrays and filters passed through psycopg 3, JDBC and node-postgres.
+# Keys, arrays and filters passed through psycopg 3, asyncpg, JDBC and node-postgres.
 
 need_clients() {
 	need_postgres
 	need_psycopg
+	need_python_module asyncpg python3-asyncpg
 	need_jdbc
 	need_node
 	need_tcp
@@ -18,6 +19,7 @@ suite_clients() {
 	quietly sql --file="$dir/setup.sql"
 
 	run_tests "$debian_python" "$dir/with_psycopg.py"
+	run_tests "$debian_python" "$dir/with_asyncpg.py"
 	run_tests java -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8 -cp "$jdbc_jar" \
 		"$dir/WithJdbc.java" "$(jdbc_url)"
 	# Debian's node-pg installs only beside Debian's own Node.js.

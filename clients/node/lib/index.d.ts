@@ -68,8 +68,8 @@ export class Guard {
   constructor(pool: Pool, name: string, options?: GuardOptions);
 
   /**
-   * Fetches the first copy, as the first `has` otherwise would. Rejects for a wrong name,
-   * privilege or index, but not for a database that is down or an index that is not ready.
+   * Fetches the first copy, as the first `has` otherwise would. Rejects for a wrong login,
+   * name, privilege or index, but not for a database that is down or an index that is not ready.
    */
   start(): Promise<this>;
 

@@ -73,10 +73,13 @@ def _typed(key: Any) -> Any:
         return func.ROW(*map(_typed, key), type_=_NamedType("record"))
     if isinstance(key, bytes | bytearray | memoryview):
         return func.decode(key.hex(), "hex", type_=_NamedType("bytea"))
+    if isinstance(key, str) and "\\" in key:
+        # Without a connection, SQLAlchemy may double the backslashes of a literal.
+        return func.convert_from(_typed(key.encode()), "UTF8", type_=Text())
     if key is None or isinstance(key, str):
         return cast(key, Text)
     if spelled := spell(key):
-        return cast(literal(spelled[0]), _NamedType(spelled[1]))
+        return cast(_typed(spelled[0]), _NamedType(spelled[1]))
     return literal(key)
 
 

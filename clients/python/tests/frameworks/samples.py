@@ -27,8 +27,8 @@ KEYS = [
     ("interval '-1 us'", timedelta(microseconds=-1), timedelta(-1)),
     ("inet '10.0.0.1'", ip_address("10.0.0.1"), ip_interface("10.0.0.1/8")),
     ("cidr '2001:db8::/32'", ip_network("2001:db8::/32"), ip_address("2001:db8::")),
-    ("""jsonb '{"a": [1.00000000000000000001, null, "%s"]}'""",
-     {"a": [Decimal("1.00000000000000000001"), None, "%s"]}, {"a": [1, None, "%s"]}),
+    ("""jsonb '{"a": [1.00000000000000000001, null, "%sé"]}'""",
+     {"a": [Decimal("1.00000000000000000001"), None, "%sé"]}, {"a": [1, None, "%sé"]}),
     ("jsonb '[1, 2]'", [1, 2], []),
 ]
 ROWS = [

@@ -8,5 +8,5 @@ const globals = require('globals');
 module.exports = [
   js.configs.recommended,
   { languageOptions: { sourceType: 'commonjs', globals: globals.node } },
-  { files: ['clients/node/**'], languageOptions: { sourceType: 'module' } },
+  { files: ['clients/node/**', 'test/guards/**'], languageOptions: { sourceType: 'module' } },
 ];

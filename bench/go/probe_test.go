@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"os"
 	"strconv"
+	"syscall"
 	"testing"
 
 	"github.com/bits-and-blooms/bloom/v3"
@@ -32,13 +33,22 @@ func serverFilter(b *testing.B, expression string, keys int) *pgbloomfilter.Filt
 	return filter
 }
 
+func cpuNanoseconds() int64 {
+	var usage syscall.Rusage
+	syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return usage.Utime.Nano() + usage.Stime.Nano()
+}
+
+// measure reports the time of all threads, which includes the garbage collector's.
 func measure(b *testing.B, name string, keys int, probe func(n int) bool) {
 	b.Run(name, func(b *testing.B) {
+		before := cpuNanoseconds()
 		for n := 0; b.Loop(); n = (n + 1) % (2 * keys) {
 			if !probe(n) && n%2 == 0 {
 				b.Fatalf("key %d is denied", n)
 			}
 		}
+		b.ReportMetric(float64(cpuNanoseconds()-before)/float64(b.N), "cpu-ns/op")
 	})
 }
 
@@ -64,9 +74,17 @@ func BenchmarkProbe(b *testing.B) {
 		maybe, err := numbers.MightContain(int64(n))
 		return maybe && err == nil
 	})
+	measure(b, "typed_number", keys, func(n int) bool {
+		maybe, err := numbers.MightContainInt64(int64(n))
+		return maybe && err == nil
+	})
 	measure(b, "peer_number", keys, func(n int) bool { return peerNumbers.Test(number(n)) })
 	measure(b, "text", keys, func(n int) bool {
 		maybe, err := texts.MightContain(skus[n])
+		return maybe && err == nil
+	})
+	measure(b, "typed_text", keys, func(n int) bool {
+		maybe, err := texts.MightContainString(skus[n])
 		return maybe && err == nil
 	})
 	measure(b, "peer_text", keys, func(n int) bool { return peerTexts.TestString(skus[n]) })

@@ -75,7 +75,7 @@ type Filter struct {
 func ParseFilter(raw []byte) (*Filter, error) {
 	digits, isText := bytes.CutPrefix(bytes.TrimSpace(raw), []byte(`\x`))
 	if !isText {
-		return readFilter(bytes.Clone(raw))
+		return readFilter(raw)
 	}
 	decoded, err := hex.AppendDecode(nil, digits)
 	if err != nil {
@@ -92,6 +92,24 @@ func (f *Filter) MightContain(key any) (bool, error) {
 	return err != nil || slices.ContainsFunc(hashes, f.has), err
 }
 
+// MightContainInt64 is [Filter.MightContain] for tight loops: a filter of numbers allocates nothing.
+func (f *Filter) MightContainInt64(key int64) (bool, error) {
+	if f.keys.family != familyNumber {
+		return f.MightContain(key)
+	}
+	var data [8]byte
+	littleEndian.PutUint64(data[:], uint64(key))
+	return f.has(xxh3.HashSeed(data[:], f.seed)), nil
+}
+
+// MightContainString is [Filter.MightContain] for tight loops: a filter of text allocates nothing.
+func (f *Filter) MightContainString(key string) (bool, error) {
+	if f.keys.family != familyText {
+		return f.MightContain(key)
+	}
+	return f.has(xxh3.HashStringSeed(key, f.seed)), nil
+}
+
 func (f *Filter) has(hash uint64) bool {
 	for _, t := range f.tables {
 		if t.has(hash) {
@@ -105,7 +123,6 @@ func unreadable(format string, values ...any) error {
 	return fmt.Errorf("%w: %s", ErrFormat, fmt.Sprintf(format, values...))
 }
 
-// readFilter keeps raw.
 func readFilter(raw []byte) (*Filter, error) {
 	var h head
 	data := raw[:max(len(raw)-checksumBytes, 0)]
@@ -200,12 +217,15 @@ func (h *head) readTables(records []layerRecord, body []byte) ([]table, error) {
 		size := (shape.blocks*shape.blockBits() + 63) / 64 * 8
 		if h.Kind == kindCuckoo {
 			size += 8
-			tables = append(tables, &denseCuckoo{shape, body})
-		} else {
-			tables = append(tables, &denseBloom{shape, body})
 		}
 		if size > uint64(len(body)) {
 			return nil, wrongLength
+		}
+		// A large copy is aligned, so that a block of 512 bits lies in one cache line.
+		if cells := bytes.Clone(body[:size]); h.Kind == kindCuckoo {
+			tables = append(tables, &denseCuckoo{shape, cells})
+		} else {
+			tables = append(tables, &denseBloom{shape, cells})
 		}
 		body = body[size:]
 	}

@@ -50,6 +50,22 @@ func (v vector) raw() []byte {
 	return must(hex.DecodeString(v.Filter))
 }
 
+// probe also checks that the method for the key's type agrees.
+func probe(t *testing.T, filter *Filter, key any) (bool, error) {
+	found, err := filter.MightContain(key)
+	again, errAgain := found, err
+	switch key := key.(type) {
+	case int64:
+		again, errAgain = filter.MightContainInt64(key)
+	case string:
+		again, errAgain = filter.MightContainString(key)
+	}
+	if again != found || (errAgain == nil) != (err == nil) {
+		t.Fatalf("%#v gives %v, %v and then %v, %v", key, found, err, again, errAgain)
+	}
+	return found, err
+}
+
 // typed turns a key as SQL spells it into the type that a Go program would have.
 func typed(family string, fields []string, key any) any {
 	if row, isRow := key.(Row); isRow {
@@ -97,13 +113,13 @@ func TestKeyVectors(t *testing.T) {
 		for _, k := range v.Keys {
 			key := typed(v.Family, v.Fields, k.Key)
 			hashes, _ := filter.keys.appendHashes(nil, key, 0)
-			found, err := filter.MightContain(key)
+			found, err := probe(t, filter, key)
 			if err != nil || found != k.Found || fmt.Sprintf("%016x", hashes) != "["+k.Hash+"]" {
 				t.Errorf("%s: %q gives %v, %v and the hashes %x", v.Name, k.Key, found, err, hashes)
 			}
 		}
 		for _, k := range v.Texts {
-			found, err := filter.MightContain(k.Key)
+			found, err := probe(t, filter, k.Key)
 			text, isText := k.Key.(string)
 			mayRefuse := isText && (v.Family == "row" || v.Family == "bytea" && !isASCII(text))
 			if err != nil && !mayRefuse || found != (k.Found || err != nil) {
@@ -121,7 +137,7 @@ func TestFilterVectors(t *testing.T) {
 		for _, filter := range filters {
 			for key := 1; key <= v.Last; key++ {
 				_, isFalsePositive := slices.BinarySearch(v.FalsePositives, key)
-				if found := must(filter.MightContain(key)); found != (key <= v.Added || isFalsePositive) {
+				if found := must(probe(t, filter, int64(key))); found != (key <= v.Added || isFalsePositive) {
 					t.Fatalf("%s: %d gives %v", v.Name, key, found)
 				}
 			}
@@ -215,14 +231,14 @@ func TestWrongKeys(t *testing.T) {
 		{keyType{}, nil},
 		{keyType{family: familyNumber}, []any{42.0, true, []byte("42"), Row{42}, "", ".", "4 2", "0x2a", "1e", "-nan",
 			"1e131072", "1e-16384", "1e99999999999999999999", "1e-99999999999999999999"}},
-		{keyType{family: familyText}, []any{42, uint64(1 << 63), big.NewInt(1), []byte("a"), colour("red"), struct{}{}}},
+		{keyType{family: familyText}, []any{int64(42), uint64(1 << 63), big.NewInt(1), []byte("a"), colour("red"), struct{}{}}},
 		{keyType{family: familyUUID}, []any{42, "cafe", [15]byte{}, make([]byte, 16), "{" + strings.Repeat("0", 32)}},
 		{keyType{family: familyBytea}, []any{42, `a\b`, `\xabc`, `\x6 1`, "é", uuid{}}},
 		{keyType{familyRow, []family{familyNumber, familyText}}, []any{42, Row{42}, Row{42, 42}, Row{1, "a", 2}}},
 		{keyType{familyRow, nine}, []any{slices.Repeat(Row{"ab"}, 9)}},
 	} {
 		for _, key := range append(c.keys, nil, (*int)(nil), (*big.Int)(nil), []byte(nil), pgtype.Text{}) {
-			if maybe, err := (&Filter{keys: c.keyType}).MightContain(key); !maybe || !errors.Is(err, ErrKey) {
+			if maybe, err := probe(t, &Filter{keys: c.keyType}, key); !maybe || !errors.Is(err, ErrKey) {
 				t.Errorf("%v: %#v gives %v, %v", c.family, key, maybe, err)
 			}
 		}

@@ -85,26 +85,30 @@ func readKeyType(f family, fields []family) (keyType, error) {
 }
 
 // appendHashes appends a hash for each reading of the key.
-func (t keyType) appendHashes(hashes []uint64, key any, seed uint64) ([]uint64, error) {
-	var room [64]byte
-	var one [2][]byte
-	var readings [][]byte
-	var err error
+func (t *keyType) appendHashes(hashes []uint64, key any, seed uint64) ([]uint64, error) {
+	if text, isText := key.(string); isText && t.family == familyText {
+		return append(hashes, xxh3.HashStringSeed(text, seed)), nil // This spares a copy.
+	}
 	if t.family == familyRow {
-		readings, err = rowReadings(t.fields, key)
-	} else if one[0], one[1], err = t.family.read(room[:0], key); one[1] == nil {
-		readings = one[:1]
-	} else {
-		readings = one[:]
+		readings, err := rowReadings(t.fields, key)
+		for _, reading := range readings {
+			hashes = append(hashes, xxh3.HashSeed(reading, seed))
+		}
+		return hashes, t.explain(key, err)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%w: the filter holds %v keys, and can't take this %T: %v",
-			ErrKey, t.family, key, err)
+	var room [32]byte
+	usual, other, err := t.family.read(room[:0], key)
+	if other != nil {
+		hashes = append(hashes, xxh3.HashSeed(other, seed))
 	}
-	for _, reading := range readings {
-		hashes = append(hashes, xxh3.HashSeed(reading, seed))
+	return append(hashes, xxh3.HashSeed(usual, seed)), t.explain(key, err)
+}
+
+func (t *keyType) explain(key any, err error) error {
+	if err == nil {
+		return nil
 	}
-	return hashes, nil
+	return fmt.Errorf("%w: the filter holds %v keys, and can't take this %T: %v", ErrKey, t.family, key, err)
 }
 
 func rowReadings(fields []family, key any) ([][]byte, error) {
@@ -153,9 +157,9 @@ func (f family) read(room []byte, key any) (usual, other []byte, err error) {
 		if err == nil {
 			return nil, nil, errNull
 		}
-	case int64:
+	case int, int64:
 		if f == familyNumber {
-			return littleEndian.AppendUint64(room, uint64(v)), nil, nil
+			return littleEndian.AppendUint64(room, uint64(reflect.ValueOf(v).Int())), nil, nil
 		}
 	case []byte:
 		if f == familyBytea || f == familyUUID && len(v) == 16 && isByteArray(key) {
@@ -185,13 +189,11 @@ func (f family) read(room []byte, key any) (usual, other []byte, err error) {
 
 var errOtherFamily = errors.New("it is of another family")
 
-// plain reduces a key to one of the few types of a [driver.Value].
+// plain reduces a key to an int, or one of the few types of a [driver.Value].
 func (f family) plain(key any) (any, error) {
-	switch v := key.(type) {
-	case nil, int64, string:
+	switch key.(type) {
+	case nil, int, int64, string:
 		return key, nil
-	case int:
-		return int64(v), nil
 	}
 
 	v := reflect.Indirect(reflect.ValueOf(key))

@@ -32,10 +32,21 @@ func (g *geometry) blockBits() uint64 {
 
 // blockHas reports whether none of the hash's cells in a Bloom block is zero.
 func (g *geometry) blockHas(block []byte, hash uint64) bool {
+	shift := (64 - g.blockLog) % 64
+	if g.cellBits == 1 {
+		// To read every bit is faster than a branch that can't be predicted.
+		all := uint(1)
+		for range g.hashes {
+			hash *= multiplier
+			bit := hash >> shift
+			all &= uint(block[bit/8]) >> (bit % 8)
+		}
+		return all != 0
+	}
 	mask := uint(1)<<g.cellBits - 1
 	for range g.hashes {
 		hash *= multiplier
-		bit := hash >> (64 - g.blockLog) * g.cellBits
+		bit := hash >> shift * g.cellBits
 		cell := uint(block[bit/8]) >> (bit % 8)
 		if g.cellBits == 16 {
 			cell |= uint(block[bit/8+1]) << 8

@@ -34,7 +34,7 @@ run_go_example() {
 
 	mkdir "$app" && createdb "$PGDATABASE" && clone_go_client "$work/go-clone" &&
 		go_readme_block go >"$app/main.go" && quietly race_go "$app" mod init shop &&
-		go_readme_block sh | sed "s|path/to/bloomfilter|$work/go-clone|" >"$app/install" &&
+		go_readme_block sh | sed "s|/path/to/bloomfilter|$work/go-clone|" >"$app/install" &&
 		quietly env -C "$app" sh -e install &&
 		gofmt -d "$app" | { ! grep ''; } && race_go "$app" vet &&
 		race_go "$app" run . >"$app/output" && [[ -s $app/output ]] &&

@@ -156,7 +156,7 @@ def test_event_loop_does_not_cross_a_fork(db):
     async def main():
         pool = AsyncConnectionPool(db.conninfo, open=False)
         async with await AsyncGuard.open(pool, "known", **PATIENT) as guard:
-            assert_succeeded(await asyncio.to_thread(forked, child, guard))
+            assert_succeeded(forked(child, guard))
             assert not await guard.has(-1)
 
     asyncio.run(main())

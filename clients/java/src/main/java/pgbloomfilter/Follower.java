@@ -161,10 +161,13 @@ final class Follower {
   }
 
   private synchronized void fail(Throwable error) {
-    report(error);
     pausedUntil = System.nanoTime() + pause;
     pause = Math.min(Math.max(2 * pause, SHORTEST_PAUSE), LONGEST_PAUSE);
-    finish(null);
+    try {
+      report(error);
+    } finally {
+      finish(null); // On a full heap, even the warning can fail.
+    }
   }
 
   private void finish(Copy result) {
@@ -181,10 +184,10 @@ final class Follower {
   }
 
   private void report(Throwable error) {
+    lastError = error;
     if (!isFailing) {
+      isFailing = true;
       LOG.log(Level.WARNING, "the guard of " + index.name + " can't turn keys away: " + error);
     }
-    lastError = error;
-    isFailing = true;
   }
 }

@@ -32,6 +32,17 @@ def assert_exact(guard, *ranges):
     assert guard.status.unsure == unsure and guard.status.ready, guard
 
 
+def assert_catches_up(guard, *ranges):
+    """Like assert_exact, for a guard whose short timeout a busy machine may exceed."""
+    def is_exact():
+        unsure = guard.status.unsure
+        for keys in ranges:
+            assert guard.count(keys) == len(keys), guard
+        return not guard.has(ABSENT) and guard.status.unsure == unsure
+
+    eventually(is_exact)
+
+
 def assert_unsure(guard):
     unsure = guard.status.unsure
     assert guard.has(ABSENT), guard

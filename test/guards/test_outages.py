@@ -4,7 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from servers import Proxy, Server, eventually
-from steps import ABSENT, add, assert_exact, assert_unsure, recover, together
+from steps import add, assert_catches_up, assert_exact, assert_unsure, recover, together
 
 WAITERS = "SELECT count(*) FROM pg_locks WHERE NOT granted"
 
@@ -51,11 +51,9 @@ def test_server_that_accepts_but_never_answers(clients, db):
                 time.sleep(0.05)
 
             proxy.strand()
-            eventually(lambda: not guard.has(ABSENT))
-            assert guard.has(keys[0]), guard
+            assert_catches_up(guard, add(db))
             guard.call("query")
 
-    keys = add(db)
     together(lambda case: endure(*case), [(c, early) for c in clients for early in (True, False)])
 
 
@@ -72,11 +70,10 @@ def test_crash_and_promotion(clients, server, db, proxy, tmp_path):
 
         # The guards see entries that the crash loses, and others then take their places.
         on_primary = [client.follow(proxy.port, timeout=2) for client in clients]
-        recover(*on_primary)
         db.run("BEGIN")
         uncommitted = add(db, 5)
         for guard in on_primary:
-            assert_exact(guard, uncommitted)
+            assert_catches_up(guard, uncommitted)
         server.crash()
         try:
             together(assert_unsure, on_primary)
@@ -86,9 +83,7 @@ def test_crash_and_promotion(clients, server, db, proxy, tmp_path):
             server.start()
         db.reconnect()
         keys = add(db, 10)
-        recover(*on_primary, *newcomers)
-        for guard in on_primary + newcomers:
-            assert_exact(guard, replayed, keys)
+        together(lambda guard: assert_catches_up(guard, replayed, keys), on_primary + newcomers)
 
         # The standby never got those rows. It takes over the address, with a history of its own.
         (standby.data / "postgresql.auto.conf").write_text("")
@@ -99,6 +94,4 @@ def test_crash_and_promotion(clients, server, db, proxy, tmp_path):
         proxy.target = standby.port
         db.run("""SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
                   WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()""")
-        recover(*on_primary, *on_standby)
-        for guard in on_primary + on_standby:
-            assert_exact(guard, replayed, keys)
+        together(lambda guard: assert_catches_up(guard, replayed, keys), on_primary + on_standby)

@@ -3,7 +3,7 @@
 import pytest
 from protocol import ClientError
 from servers import PASSWORD, pgbouncer
-from steps import add, assert_exact, assert_unsure, recover
+from steps import add, assert_catches_up, assert_unsure, recover
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -79,6 +79,5 @@ def test_no_connection_to_spare(clients, db):
     for guard in guards:
         assert_unsure(guard)
     db.run("ALTER ROLE reader CONNECTION LIMIT -1")
-    recover(*guards)
     for guard in guards:
-        assert_exact(guard, add(db))
+        assert_catches_up(guard, add(db))

@@ -47,31 +47,27 @@ sub plan_has
 }
 
 # A query's comment is "-- result" or "-- result: remark", and another statement's is a remark.
-# Every remark must be listed here. One that says how the query runs needs a check.
+# Every remark must be listed here, also one on a line of its own.
+# One that says how the query runs needs a check.
 my %checks = (
 	'the table is not read' => reads_at_most(0, 'orders'),
-	'the other days are not read' => reads_at_most(0, 'events_1', 'events_3'),
 	'only a few pages are read' => reads_at_most(24, 'orders'),
-	'by the skip index' => plan_has('Bitmap Index Scan on (events_skip|spans_trace_id_labels_idx)'),
+	'by the skip index' => plan_has('Bitmap Index Scan on \w+_skip '),
 	'a filter drops most rows first' => plan_has('Rows Removed by Bloom Filters: 9\d{4}$'));
 
 # These only say what the result or the statement means.
 my %explanations = map { $_ => 1 } (
+	'Creating the trigger holds writers off until the rows that are there have been loaded.',
 	'an unknown user has seen nothing',
-	'and so for 60 to 75 minutes',
 	'certainly absent',
 	'certainly not there',
 	'certainly sold out',
-	'it is new',
 	'it was absent, and is now added',
 	'may be present',
 	'may be there',
 	'no visible row is missed',
-	'send it',
 	'the key is new',
 	'this is another filter',
-	'under 1% until the index is full',
-	'worth checking the stock',
 	'writers wait, readers go on');
 
 # check_sql(NAME, MARKDOWN, SET-UP, MORE SQL): runs its code blocks in a database of their own.
@@ -100,7 +96,7 @@ sub check_sql
 	};
 
 	$examples =~ s{^((?:SELECT|EXECUTE)\s(?:(?!\\g)[^;])*); +-- ([^:\n]+)(?:: *(.*))?$}{$annotate->($1, $2, $3)}mge;
-	push @remarks, $examples =~ /^ *[^-\s].*? -- (.*)$/mg;
+	push @remarks, $examples =~ /(?:^| )-- (.*)$/mg;
 	is(join("\n", grep { !$explanations{$_} } @remarks), '', "$name has no remark that manual.pl does not list");
 
 	sql($node, "CREATE DATABASE $database");
@@ -160,12 +156,14 @@ check_page('docs/libraries.md', $orders . foreign_filters());
 check_page('docs/triggers.md', $orders);
 check_page('docs/index.md', $extension);
 check_page('docs/following.md', $extension);
-check_page('docs/joins.md', $extension);
 check_page('docs/skip.md', $extension);
 check_page('docs/keys.md', $extension);
 
-my ($earlier) = slurp_file("$root/docs/install.md") =~ /^### Named filters of earlier releases\n(.*?)^## /ms
-  or die 'docs/install.md has no section on earlier named filters';
+# This page says how to load the module, so it must run in a session that has not.
+check_page('docs/joins.md', "$extension \\connect\n");
+
+my ($earlier) = slurp_file("$root/CHANGELOG.md") =~ /^### Named filters of earlier releases\n(.*?)^## /ms
+  or die 'CHANGELOG.md has no section on earlier named filters';
 check_sql('Named filters of earlier releases', $earlier,
 	"$extension SELECT cbf_reserve('order_ids', 100), bloom_add('order_ids', 17);\n",
 	"SELECT bloom_contains('order_ids', 17); -- true\n");

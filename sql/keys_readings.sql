@@ -91,6 +91,22 @@ SELECT bloom_contains('by_name', :'long') AS name, bloom_contains('by_text', :'l
 SELECT bloom_contains_each('by_row', ARRAY[(1, :'accents', left(:'long', 63)), (1, :'accents', :'long'::text),
                                            (1, NULL::text, :'long')]);
 
+-- Only a literal is cut. A value can't follow that, since it has the bytes of a filter of text.
+SELECT bool_or(n = :'long'::text) AS equals_text, bf_agg(n)::text = bf_agg(t)::text AS same_bytes FROM names;
+
+-- A char(n) equals a varchar whatever its trailing spaces, so an index on varchar can't answer for one.
+CREATE TABLE spaced AS SELECT 1 AS id, 'a '::varchar AS v, 'a '::text AS t;
+CREATE INDEX of_varchar ON spaced USING bloomfilter (v);
+CREATE INDEX of_bpchar ON spaced USING bloomfilter ((v::bpchar));
+CREATE INDEX of_text ON spaced USING bloomfilter (t);
+CREATE INDEX of_both ON spaced USING bloomfilter (t, v);
+\set padded '''a''::char(3)'
+SELECT bloom_contains('of_varchar', :padded);
+SELECT bloom_contains_any('of_both', ARRAY[('a '::text, :padded)]);
+SELECT v = :padded AS varchar, bloom_contains('of_bpchar', :padded),
+       t = :padded AS text, bloom_contains('of_text', :padded), bloom_contains('of_both', (:padded, v))
+FROM spaced;
+
 -- SQL doesn't cut what it compares with char(n) or varchar(n), and "char" is no key.
 CREATE TABLE short AS SELECT 'abcd'::char(3) AS c, 'abcd'::varchar(3) AS v;
 SELECT bool_or(c = 'abcd'), bf_agg(c) @> 'abcd', bool_or(v = 'abcd'), bf_agg(v) @> 'abcd' FROM short;
@@ -106,5 +122,5 @@ FROM unnest('{int32le,int64le,fixed(5),shortest}'::text[]) encoding,
 SELECT bf_add(bf_empty(100, format => 'guava', key_encoding => 'int32le'), 1200) @> 12.00 AS guava,
        bf_add(bf_empty(100, format => 'parquet', key_encoding => 'int32le scale 1'), 120) @> 12.00 AS scaled;
 
-DROP TABLE probes, digests, many, crowded, seen, names, short;
+DROP TABLE probes, digests, many, crowded, seen, names, spaced, short;
 DROP DOMAIN label;

@@ -14,9 +14,9 @@
 /* As X_snapshot is declared. */
 #define SNAPSHOT_COST 10000
 
-/* A bit for each column of type name.  Only an index knows more of its keys than their family. */
+/* A bit for each column of the type.  Only an index knows more of its keys than their family. */
 static uint32
-name_fields(const BlfShared *shared)
+fields_of_type(const BlfShared *shared, Oid type)
 {
 	const BlfKeyType *key_type = &shared->model.key_type;
 	uint32 fields = 0;
@@ -26,7 +26,7 @@ name_fields(const BlfShared *shared)
 		return 0;
 	for (int i = 0; i < Max(key_type->nfields, 1); i++)
 	{
-		if (getBaseType(get_atttype(shared->relation, (AttrNumber) (i + 1))) == NAMEOID)
+		if (getBaseType(get_atttype(shared->relation, (AttrNumber) (i + 1))) == type)
 			fields |= 1U << i;
 	}
 	return fields;
@@ -36,8 +36,8 @@ name_fields(const BlfShared *shared)
 static void
 probe_other_readings(BlfShared *shared, const BlfBatch *batch, int64 *lowest)
 {
-	BlfReadings others = blf_other_readings(batch, &shared->model.key_type,
-											shared->model.shape.seed, name_fields(shared));
+	BlfReadings others = blf_other_readings(
+		batch, &shared->model.key_type, shared->model.shape.seed, fields_of_type(shared, NAMEOID));
 	int64 *answers;
 
 	if (others.count == 0)
@@ -55,6 +55,8 @@ probe_batch(BlfShared *shared, const BlfBatch *batch)
 	uint64 *hashes = blf_hash_batch(batch, &key_type, shared->model.shape.seed);
 	int64 *lowest = palloc(batch->count * sizeof(int64));
 
+	if (batch->reader->element.type == BPCHAROID || key_type.family == BLF_FAMILY_ROW)
+		blf_refuse_padded_keys(batch, &key_type, fields_of_type(shared, VARCHAROID));
 	if (shared->ready)
 	{
 		shared->methods->probe(shared, hashes, batch->count, lowest);

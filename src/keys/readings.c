@@ -179,6 +179,42 @@ blf_other_readings(const BlfBatch *batch, const BlfKeyType *key_type, uint64 see
 	return readings;
 }
 
+static void
+refuse_padded_key(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type,
+				  uint32 varchar_fields)
+{
+	BlfKeyFields fields;
+
+	blf_split_key(reader, key, key_type, &fields);
+	for (int i = 0; i < fields.count; i++)
+	{
+		if ((varchar_fields >> i & 1) && !fields.isnull[i] && fields.layout.types[i] == BPCHAROID)
+			ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+					errmsg("cannot probe an index on varchar with a char(n) key"),
+					errdetail("SQL ignores trailing spaces when it compares those types, but the "
+							  "index tells such values apart."),
+					errhint("Cast the key to text, or index the column cast to bpchar."));
+	}
+}
+
+void
+blf_refuse_padded_keys(const BlfBatch *batch, const BlfKeyType *key_type, uint32 varchar_fields)
+{
+	BlfKeyReader *reader = &batch->reader->element;
+	BlfKeyCursor cursor;
+
+	if (varchar_fields == 0)
+		return;
+	if (!batch->array)
+		refuse_padded_key(reader, batch->key, key_type, varchar_fields);
+	else
+	{
+		blf_start_keys(&cursor, batch->reader, batch->array);
+		while (blf_next_key(&cursor))
+			refuse_padded_key(reader, cursor.key, key_type, varchar_fields);
+	}
+}
+
 void
 blf_warn_of_hex_digest(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type)
 {

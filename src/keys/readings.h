@@ -35,6 +35,13 @@ extern bytea *blf_read_bare_hex(Datum value, Oid type);
 extern BlfReadings blf_other_readings(const BlfBatch *batch, const BlfKeyType *key_type,
 									  uint64 seed, uint32 name_fields);
 
+/*
+ * A char(n) equals a varchar with any number of trailing spaces, which are too many readings
+ * to try.  So this raises an error for one in any of the fields that hold varchar values.
+ */
+extern void blf_refuse_padded_keys(const BlfBatch *batch, const BlfKeyType *key_type,
+								   uint32 varchar_fields);
+
 /* Warns, once for each reader, of a key being added that looks like a digest in hex. */
 extern void blf_warn_of_hex_digest(BlfKeyReader *reader, Datum key, const BlfKeyType *key_type);
 

@@ -13,15 +13,20 @@
 #include "catalog/dependency.h"
 #include "catalog/heap.h"
 #include "catalog/pg_constraint.h"
+#include "common/sha2.h"
+#include "executor/spi.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "storage/lmgr.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
 
 #include "base/base.h"
 #include "named/replicas.h"
+#include "relation/relation.h"
 
 bool
 blf_is_marked(Relation table)
@@ -76,17 +81,6 @@ blf_unmark(Oid table)
 	CommandCounterIncrement();
 }
 
-static bool
-has_keys(BlfNamed *named)
-{
-	blf_named_read_header(named);
-	blf_named_note_period(named);
-	if (named->layout == BLF_HASH_LIST)
-		return blf_measure_list(named, PG_UINT64_MAX).keys > 0;
-	blf_rows_start_scan(&named->store, BLF_HEADER_ROW + 1, PG_INT64_MAX);
-	return blf_rows_next(&named->store, &named->row);
-}
-
 /* Opening an index can run the owner's functions.  The end of the attempt restores the user. */
 static bool
 become_owner(Oid table)
@@ -118,16 +112,10 @@ examine(void *argument)
 	named = blf_named_open_rows(condition->table, GetLatestSnapshot());
 	condition->is_filter = true;
 	condition->awaits_sync = blf_named_awaits_sync(named) != NULL;
-
-	if (blf_read_definition(named->store.table, &definition))
-	{
-		bool has_header = blf_rows_fetch(&named->store, BLF_HEADER_ROW, &named->header);
-
-		if (definition.is_seeded || definition.is_unlogged)
-			condition->is_as_reserved = has_header && !has_keys(named);
-		else
-			condition->hides_crash = !has_header && blf_rows_are_unlogged(&named->store);
-	}
+	condition->has_header = blf_rows_fetch(&named->store, BLF_HEADER_ROW, &named->header);
+	condition->hides_crash = !condition->has_header && blf_rows_are_unlogged(&named->store) &&
+							 blf_read_definition(named->store.table, &definition) &&
+							 !definition.is_seeded && !definition.is_unlogged;
 	blf_named_close(named);
 }
 
@@ -143,4 +131,54 @@ blf_examine(Oid table)
 	if (error && !blf_is_about_one_filter(error->sqlerrcode))
 		ReThrowError(error);
 	return condition;
+}
+
+char *
+blf_checksum_query(Oid table)
+{
+	return psprintf("SELECT encode(sha256(coalesce(string_agg(sha256(int8send(" BLF_ID_COLUMN
+					") || "
+					"boolsend(" BLF_CLOSED_COLUMN ") || " BLF_DATA_COLUMN "), '' "
+					"ORDER BY " BLF_ID_COLUMN "), '')), 'hex') FROM ONLY %s",
+					quote_qualified_identifier(get_namespace_name(get_rel_namespace(table)),
+											   get_rel_name(table)));
+}
+
+typedef struct Checksum
+{
+	Oid table;
+	char hex[PG_SHA256_DIGEST_STRING_LENGTH];
+} Checksum;
+
+static void
+compute_checksum(void *argument)
+{
+	Checksum *checksum = argument;
+	int settings;
+	char *query;
+
+	LockRelationOid(checksum->table, AccessShareLock);
+	if (!become_owner(checksum->table))
+		return;
+	query = blf_checksum_query(checksum->table);
+	settings = NewGUCNestLevel();
+	blf_restrict_search_path();
+	SPI_connect();
+	if (SPI_execute(query, false, 0) != SPI_OK_SELECT)
+		elog(ERROR, "could not run \"%s\"", query);
+	strlcpy(checksum->hex, SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1),
+			sizeof(checksum->hex));
+	SPI_finish();
+	AtEOXact_GUC(true, settings);
+}
+
+char *
+blf_checksum_rows(Oid table)
+{
+	Checksum checksum = {.table = table};
+	ErrorData *error = blf_attempt(compute_checksum, &checksum, false);
+
+	if (error && !blf_is_about_one_filter(error->sqlerrcode))
+		ReThrowError(error);
+	return pstrdup(checksum.hex);
 }

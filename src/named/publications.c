@@ -79,33 +79,41 @@ report_unanswered(const Subscription *subscription, const char *error)
 				   subscription->name, error));
 }
 
-/* As with the server's own questions, the connection has an empty search_path. */
-List *
-blf_subscribed_in_part(Oid subscription_id)
+/* The query returns text.  As with the server's own questions, the search_path is empty. */
+static WalRcvExecResult *
+ask_publisher(Subscription *subscription, const char *query, int column_count)
 {
 	static const Oid columns[] = {TEXTOID, TEXTOID};
-	Subscription *subscription = GetSubscription(subscription_id, false);
-	char *query =
-		psprintf("SELECT nspname, relname FROM (" PUBLISHED_FILTERS ") f WHERE NOT is_whole",
-				 quote_names(subscription->publications));
 	WalReceiverConn *connection;
 	WalRcvExecResult *result;
 	char *error;
-	List *tables;
 
+	Assert(column_count <= lengthof(columns));
 	load_file("libpqwalreceiver", false);
 	connection = blf_connect_to_publisher(subscription, &error);
 	if (!connection)
 		report_unanswered(subscription, error);
 	PG_TRY();
 	{
-		result = walrcv_exec(connection, query, lengthof(columns), columns);
+		result = walrcv_exec(connection, query, column_count, columns);
 	}
 	PG_FINALLY();
 	{
 		walrcv_disconnect(connection);
 	}
 	PG_END_TRY();
+	return result;
+}
+
+List *
+blf_subscribed_in_part(Oid subscription_id)
+{
+	Subscription *subscription = GetSubscription(subscription_id, false);
+	char *query =
+		psprintf("SELECT nspname, relname FROM (" PUBLISHED_FILTERS ") f WHERE NOT is_whole",
+				 quote_names(subscription->publications));
+	WalRcvExecResult *result = ask_publisher(subscription, query, 2);
+	List *tables;
 
 	if (result->status != WALRCV_OK_TUPLES)
 		report_unanswered(subscription, result->err);
@@ -114,15 +122,36 @@ blf_subscribed_in_part(Oid subscription_id)
 	return tables;
 }
 
+/* Our own checksum stays here, since the subscription's owner may have no right to it. */
+bool
+blf_equals_published(Oid subscription, Oid table)
+{
+	WalRcvExecResult *result =
+		ask_publisher(GetSubscription(subscription, false), blf_checksum_query(table), 1);
+	bool is_equal = false;
+
+	if (result->status == WALRCV_OK_TUPLES)
+	{
+		TupleTableSlot *row = MakeSingleTupleTableSlot(result->tupledesc, &TTSOpsMinimalTuple);
+		bool isnull = !tuplestore_gettupleslot(result->tuplestore, true, false, row);
+		Datum theirs = isnull ? 0 : slot_getattr(row, 1, &isnull);
+
+		is_equal = !isnull && strcmp(TextDatumGetCString(theirs), blf_checksum_rows(table)) == 0;
+		ExecDropSingleTupleTableSlot(row);
+	}
+	walrcv_clear_result(result);
+	return is_equal;
+}
+
 /* Without a slot there is no subscriber yet, and a later one will ask. */
 static List *
-list_published(const char *publication, bool is_whole)
+list_whole(const char *publication)
 {
 	MemoryContext outer = CurrentMemoryContext;
-	char *query = psprintf("SELECT oid FROM (" PUBLISHED_FILTERS ") f WHERE is_whole = %s AND "
+	char *query = psprintf("SELECT oid FROM (" PUBLISHED_FILTERS ") f WHERE is_whole AND "
 						   "EXISTS (SELECT FROM pg_replication_slots "
 						   "  WHERE plugin = 'pgoutput' AND database = current_database())",
-						   quote_literal_cstr(publication), is_whole ? "true" : "false");
+						   quote_literal_cstr(publication));
 	int settings = NewGUCNestLevel();
 	List *tables = NIL;
 	bool isnull;
@@ -144,7 +173,7 @@ list_published(const char *publication, bool is_whole)
 void
 blf_before_publication_change(const char *name)
 {
-	List *whole = list_published(name, true);
+	List *whole = list_whole(name);
 	MemoryContext outer = MemoryContextSwitchTo(TopMemoryContext);
 	List *outdated = were_whole;
 
@@ -156,16 +185,20 @@ blf_before_publication_change(const char *name)
 void
 blf_after_publication_change(const char *name)
 {
-	List *partial = were_whole != NIL ? list_published(name, false) : NIL;
+	List *lost = were_whole != NIL ? list_difference_oid(were_whole, list_whole(name)) : NIL;
 	ListCell *cell;
 
-	foreach (cell, partial)
+	foreach (cell, lost)
 	{
-		if (list_member_oid(were_whole, lfirst_oid(cell)))
+		char *filter = get_rel_name(lfirst_oid(cell));
+
+		/* Another transaction may have dropped it meanwhile. */
+		if (filter)
 			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-					errmsg("cannot make publication \"%s\" leave out part of filter \"%s\"", name,
-						   get_rel_name(lfirst_oid(cell))),
+					errmsg("cannot make publication \"%s\" leave out all or part of filter \"%s\"",
+						   name, filter),
 					errdetail("A subscriber's filter would miss keys, and could not tell."),
-					errhint("Create another publication, or take the filter out of this one."));
+					errhint("Create another publication, move any subscriptions to it with "
+							"ALTER SUBSCRIPTION ... SET PUBLICATION, and drop this one."));
 	}
 }

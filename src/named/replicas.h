@@ -22,12 +22,18 @@ typedef struct BlfCondition
 	Oid table;
 	bool is_filter;
 	bool awaits_sync;
-	bool hides_crash;	 /* only being unlogged shows that it has lost its rows */
-	bool is_as_reserved; /* it has no keys, and a header that was made with its table */
+	bool has_header;
+	bool hides_crash; /* only being unlogged shows that it has lost its rows */
 } BlfCondition;
 
 /* Any table may be given.  This needs no privileges, and a broken filter is no error. */
 extern BlfCondition blf_examine(Oid table);
+
+/* A query for a checksum of a filter's rows, which comes out the same on any server. */
+extern char *blf_checksum_query(Oid table);
+
+/* That checksum here.  This needs no privileges either. */
+extern char *blf_checksum_rows(Oid table);
 
 /* subscriptions.c: Follows the commands that start and end a filter's subscription. */
 
@@ -39,7 +45,10 @@ extern void blf_after_subscription_change(const char *name, bool has_refreshed);
 /* Asks the subscription's publisher, and returns the OIDs of our tables of those names. */
 extern List *blf_subscribed_in_part(Oid subscription);
 
-/* The second raises an error if the publication had all of a filter, and now has a part. */
+/* Does the publisher's filter have the very same rows?  False too if it won't show them. */
+extern bool blf_equals_published(Oid subscription, Oid table);
+
+/* The second raises an error if the publication had all of a filter, and no longer has. */
 extern void blf_before_publication_change(const char *name);
 extern void blf_after_publication_change(const char *name);
 

@@ -73,7 +73,10 @@ blf_before_subscription_change(const char *name)
 	}
 }
 
-/* A new table's state can't change before this command commits. */
+/*
+ * A new table's state can't change before this command commits.  One with no header needs
+ * no comparing, since it is not ready until the publisher's first key brings that.
+ */
 static void
 check_refreshed(Oid subscription, List *tables)
 {
@@ -92,8 +95,11 @@ check_refreshed(Oid subscription, List *tables)
 								   "or the publisher's filter lacks keys.");
 		else if (list_member_oid(to_be_copied, filter.table))
 			blf_unmark(filter.table);
-		else if (filter.is_as_reserved && !list_member_oid(subscribed, filter.table))
-			blf_mark(filter.table, "It has none, and is subscribed without a copy.");
+		else if (filter.has_header && !list_member_oid(subscribed, filter.table) &&
+				 !blf_equals_published(subscription, filter.table))
+			blf_mark(filter.table,
+					 "It is subscribed without a copy, and the publisher's filter has "
+					 "other rows or can't be read.");
 	}
 }
 
@@ -102,12 +108,16 @@ blf_after_subscription_change(const char *name, bool has_refreshed)
 {
 	Oid subscription = get_subscription_oid(name, true);
 	List *tables = list_tables(subscription, false);
+	List *left = list_difference_oid(subscribed, tables);
 	ListCell *cell;
 
-	foreach (cell, unsynced)
+	/* Dropping the subscription is a cut-over, which stops all its tables at the same point. */
+	foreach (cell, left)
 	{
-		if (!list_member_oid(tables, lfirst_oid(cell)))
+		if (list_member_oid(unsynced, lfirst_oid(cell)))
 			blf_mark(lfirst_oid(cell), "Its subscription has ended without having copied it.");
+		else if (OidIsValid(subscription) && blf_examine(lfirst_oid(cell)).is_filter)
+			blf_mark(lfirst_oid(cell), "Its subscription goes on without it.");
 	}
 	if (has_refreshed && tables != NIL)
 		check_refreshed(subscription, tables);

@@ -113,8 +113,10 @@ state_is('plain', 3000, $whole, 'neither another publication nor a trigger of th
 state_is('own', 200, $whole, 'triggers keep a local filter as rows are copied and applied');
 sql_fails($subscriber, "SELECT bloom_$_", qr/because it is subscribed/, "bloom_$_ is refused")
   for q{add('plain', 0)}, q{remove('list', 1)}, q{clear('list')}, q{merge('plain', bf_snapshot('plain'))};
-sql_fails($publisher, "ALTER PUBLICATION whole SET $_", qr/leave out part of filter/, "SET $_ is refused")
-  for q{(publish = 'insert')}, $has_row_filters ? 'TABLE plain WHERE (bloom_row < 5)' : ();
+sql_fails($publisher, "ALTER PUBLICATION whole $_", qr/leave out all or part of filter/, "$_ is refused")
+  for q{SET (publish = 'insert')}, 'DROP TABLE list', 'SET TABLE plain, orders',
+  $has_row_filters ? 'SET TABLE list, plain WHERE (bloom_row < 5)' : ();
+sql_is($publisher, 'BEGIN; ALTER PUBLICATION whole DROP TABLE orders; SELECT 1; ROLLBACK', '1', 'other tables can leave');
 
 my $rows = q{SELECT md5(string_agg(list::text, '' ORDER BY bloom_row)) FROM list};
 state_is('list', 3000, $whole, 'rows that split are replicated');
@@ -138,24 +140,31 @@ state_is('no_updates', 10, $whole, 'bloom_reset is the remedy');
 my %uncopied = (
 	idle => '',
 	busy => '',
+	stale => '',
+	stale_list => 'removable => true',
 	seeded => 'seed => 7',
 	seeded_list => 'seed => 7, removable => true');
 
 reserve($_, $uncopied{$_}) for keys %uncopied;
-reserve('restored', 'seed => 7');
-sql($subscriber, add('restored', 1, 1000));
-sql($publisher, 'CREATE PUBLICATION uncopied FOR TABLE restored, ' . join ', ', keys %uncopied);
-subscribe('uncopied', 'copy_data = false');
+reserve($_, 'seed => 7') for 'restored', 'dropped';
+sql($subscriber, join '', (map { add($_, 1, 1000) } 'restored', 'dropped'), map { add($_, 1, 999) } 'stale', 'stale_list');
+sql($publisher, 'CREATE PUBLICATION leaving FOR TABLE idle, dropped;'
+	  . 'CREATE PUBLICATION uncopied FOR TABLE restored, ' . join ', ', grep { $_ ne 'idle' } keys %uncopied);
+subscribe('uncopied, leaving', 'copy_data = false');
 replicate(add('busy', 1001, 30000) . add('restored', 1001, 2000));
 state_is($_, 1000, $not_ready, 'it is not ready without a copy') for sort keys %uncopied;
 state_is('restored', 2000, $whole, 'one that had its rows already needs none');
-sql($publisher, 'ALTER PUBLICATION uncopied DROP TABLE idle');
-on_subscriber('ALTER SUBSCRIPTION copy REFRESH PUBLICATION');
+like(on_subscriber('ALTER SUBSCRIPTION copy SET PUBLICATION uncopied'), qr/"dropped" may lack keys.*\n.*goes on without it/,
+	'a filter that leaves its subscription warns');
+replicate(add('dropped', 1001, 2000));
+state_is('dropped', 2000, $not_ready, 'it is not ready');
 on_subscriber('SET session_replication_role = replica; DROP SUBSCRIPTION copy');
 state_is($_, 1000, $not_ready, 'nor once its subscription has ended') for sort keys %uncopied;
 state_is('restored', 2000, $whole, 'which leaves a whole one ready');
 sql($subscriber, q{SELECT bloom_reset('busy');} . add('busy', 1, 10));
 state_is('busy', 10, $whole, 'bloom_reset needs no header');
+sql($subscriber, 'ALTER TABLE dropped DROP CONSTRAINT bloom_lacks_keys');
+state_is('dropped', 1000, $whole, 'its owner can vouch for it');
 
 # A subscription that is dropped before its copy, and made again.
 reserve('retried');

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # shares variables with its callers
-# What a release consists of, for scripts/dist and scripts/deb.
+# What a release consists of, for scripts/dist, scripts/deb and the image.
 
 version=$(sed -n "s/^default_version = '\(.*\)'/\1/p" "$root/bloomfilter.control")
 release=bloomfilter-$version
@@ -12,6 +12,13 @@ copy_release() {
 	else
 		copy_source "$1"
 	fi
+}
+
+# xxHash is compiled into the module, so its notice goes along.
+print_copyright() {
+	cat "$root/LICENSE"
+	printf '\nThe module includes xxHash:\n\n'
+	sed '/\*\//q' /usr/include/xxhash.h
 }
 
 # publish FILE...: move them to build/, and print where they are.

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # variables come from scripts/lib
-# Installs from a git clone, the PGXN archive and the Debian package, and runs the main job.
+# Installs from a git clone, the PGXN archive, the Debian package and the Dockerfile's steps,
+# and runs the main job.
 
 # shellcheck source=packaging/common.sh
 source "$root/packaging/common.sh"
@@ -12,6 +13,8 @@ need_packages() {
 		need_program zip
 		need_program unzip
 		need_program jq
+		need_file /usr/sbin/debootstrap debootstrap
+		need_file /usr/share/keyrings/debian-archive-keyring.gpg debian-archive-keyring
 	fi
 }
 

@@ -1,4 +1,5 @@
--- The main job on a million orders. "make demo" runs this on a throwaway server.
+-- The main job on a million orders, a named filter under four writers, and a search of logs.
+-- "make demo" runs this on a throwaway server.
 
 \pset footer off
 SET jit = off;
@@ -48,16 +49,24 @@ SELECT (SELECT count(*) FROM orders, known WHERE NOT cbf_contains(ids, id)) AS o
 FROM events, known
 WHERE order_id % 2 = 1;
 
-\echo '5. Add order 1001, and remove order 42.'
+\echo '5. Four crawlers meet 8,000 links to 3,000 pages at once. A named filter lets only one of them fetch each.'
 \echo
+CREATE SEQUENCE links;
+CREATE TABLE fetched (url text, crawler int);
+CREATE PROCEDURE crawl(crawler int) LANGUAGE sql AS $$
+  INSERT INTO fetched SELECT url, crawler FROM concat('page/', nextval('links') / 2 % 3000) url
+  WHERE bloom_add_new('seen', url)
+$$;
 \set ECHO queries
-\timing on
-SELECT ids @> 1001 AS has_1001, ids @> 42 AS has_42 FROM known;
+SELECT bloom_reserve('seen', removable => true);
+\set ECHO none
+\! echo 'CALL crawl(:client_id)' | pgbench --no-vacuum --client=4 --transactions=2000 --file=- | grep -E '^(tps|number of transactions actually)'
 \echo
-UPDATE known SET ids = cbf_remove(cbf_add(ids, 1001), 42);
-\echo
-SELECT ids @> 1001 AS has_1001, ids @> 42 AS has_42 FROM known;
-\timing off
+SELECT count(*) AS fetches, count(DISTINCT url) AS pages, count(DISTINCT crawler) AS crawlers FROM fetched;
+DO $$ BEGIN ASSERT (SELECT count(*) = 3000 FROM fetched), 'the crawlers failed'; END $$;
+\set ECHO queries
+SELECT bloom_contains('seen', 'page/7') AS before, bloom_remove('seen', 'page/7') AS removed;
+SELECT bloom_contains('seen', 'page/7') AS after;
 \set ECHO none
 
 \echo '6. Search 200,000 log lines for an id in ordinary SQL, first without an index and then with a skip index.'

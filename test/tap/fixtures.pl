@@ -272,6 +272,27 @@ sub check_skip_index
 	return;
 }
 
+sub check_searches
+{
+	my ($dir) = @_;
+	my $missed = q{SELECT bloom_verify('by_parts')};
+
+	sql($node, 'INSERT INTO searched TABLE searched_rows');
+	put_pages_in_place($dir, 'by_parts');
+	sql_is($node, $missed, 0, 'text and documents: the index has every key');
+	for my $n (7, 390)
+	{
+		my $word = sql($node, "SELECT word FROM searched_rows WHERE n = $n");
+
+		like(sql($node, "EXPLAIN (ANALYZE, TIMING OFF) SELECT FROM searched WHERE $_"),
+			qr/\ABitmap Heap Scan .* rows=1(\.00)? loops.*Heap Blocks: [^\n]*lossy=8$/ms, "row $n is found by $_")
+		  for "message ILIKE '%\U$word\E%'", qq{doc @> '{"all": [{"word": "$word"}]}'}, "doc ? '$word'";
+	}
+	sql($node, 'INSERT INTO searched TABLE searched_rows; VACUUM searched');
+	sql_is($node, $missed, 0, 'text and documents: it takes more, and keeps those that waited');
+	return;
+}
+
 my %checked;
 my @dumps = glob "$fixtures/*/dump.sql" or die "$fixtures has no release";
 for my $dump (@dumps)
@@ -299,6 +320,7 @@ for my $dump (@dumps)
 		  if pack('S', 1) ne pack('v', 1) || sql($node, 'SHOW block_size') != 8192;
 		check_indexes(dirname($dump));
 		check_skip_index(dirname($dump)) if has_table('skip_index');
+		check_searches(dirname($dump)) if has_table('searched');
 	}
 	sql($node, 'SET client_min_messages = warning; DROP SCHEMA fixture CASCADE');
 }

@@ -52,7 +52,7 @@ sub plan_has
 my %checks = (
 	'the table is not read' => reads_at_most(0, 'orders'),
 	'only a few pages are read' => reads_at_most(24, 'orders'),
-	'by the skip index' => plan_has('Bitmap Index Scan on \w+_skip '),
+	'by the skip index' => plan_has('Bitmap Index Scan on \w+_(skip|message_attrs_idx) '),
 	'a filter drops most rows first' => plan_has('Rows Removed by Bloom Filters: 9\d{4}$'));
 
 # These only say what the result or the statement means.

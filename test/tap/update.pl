@@ -13,7 +13,8 @@ use Test::More;
 # Databases have run these, so a change belongs in the next update script.
 my %released = (
 	'bloomfilter--1.0.0.sql' => '1a3bf59e828dc632eef2f23e0b85b80b44db0f0e4daf217ce690a48a671aabf9',
-	'bloomfilter--1.0.0--1.1.0.sql' => '33f1c762dff0dadaf55cf6c85550b7a38b906c98fce1699e86895e0da3c3dec4');
+	'bloomfilter--1.0.0--1.1.0.sql' => '33f1c762dff0dadaf55cf6c85550b7a38b906c98fce1699e86895e0da3c3dec4',
+	'bloomfilter--1.1.0--1.2.0.sql' => '26a8eea34c1558afa6889bcfa7c88dd841eb3f493e5927544edb12fd84147e9e');
 
 is(sha256_hex(slurp_file("$FindBin::RealBin/../../sql/extension/$_")), $released{$_}, "$_ is as it was released")
   for sort keys %released;

@@ -233,8 +233,11 @@ sub check_skip_lookups
 	my @columns = split /\n/, sql($node, q{
 		SELECT attname FROM pg_attribute WHERE attrelid = 'by_range'::regclass ORDER BY attnum});
 	my @lookups = ((map { [ $_, qq{"$_" = wanted."$_"} ] } @columns),
-		[ 'tags', 'tags @> wanted.tags[1:1]' ], [ 'tags', 'tags && wanted.tags[2:3]' ],
-		[ 'jsonb', 'jsonb @> wanted.jsonb AND jsonb ? $$i$$' ]);
+		[ 'tags', 'tags @> wanted.tags[1:1]' ], [ 'tags', 'tags && wanted.tags[2:3]' ]);
+
+	# The pages of 1.1.0 have no keys for the operators that their column's class has gained since.
+	push @lookups, [ 'jsonb', 'jsonb @> wanted.jsonb AND jsonb ? $$i$$' ]
+	  if sql($node, q{SELECT pg_get_indexdef('by_range'::regclass)}) !~ /jsonb_whole_ops/;
 	my $misses = join ';', map { qq{
 		SELECT DISTINCT '$_->[1]' FROM skipped_rows wanted
 		WHERE "$_->[0]" IS NOT NULL AND n NOT IN (SELECT n FROM skipped WHERE $_->[1])} } @lookups;

@@ -23,8 +23,10 @@ SELECT md5(cbf_agg_distributed(customer)::bytea) = :'serial' AS distributed FROM
 SELECT md5((cbf_agg(customer) OVER ())::bytea) = :'serial' AS in_window FROM sales LIMIT 1;
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
+EXPLAIN (COSTS OFF) SELECT cbf_agg(customer) FROM sales;
 SELECT md5(cbf_agg(customer)::bytea) = :'serial' AS batches FROM sales;
 SET bloomfilter.enable_bloomagg = off;
+EXPLAIN (COSTS OFF) SELECT cbf_agg(customer) FROM sales;
 SELECT md5(cbf_agg(customer)::bytea) = :'serial' AS partial_states FROM sales;
 
 -- A given shape is kept.  If many of its counters stick, one warning says so.
@@ -66,6 +68,11 @@ FROM (SELECT cbf_union_agg(f) AS f
 -- A counter that has lost count stays full in the wider filter.
 SELECT n AS others, cbf_count(cbf_remove_all(narrow || pg_temp.keys(8, 1, n), array_fill(0, '{20}')), 0)
 FROM unnest('{5,950}'::int[]) n, cbf_add_all(pg_temp.keys(4, -n, -1), array_fill(0, '{20}')) narrow;
+
+-- A narrower part takes away only what it surely has.
+SELECT n AS others, cbf_count(cbf_subtract(wide, narrow), 0) AS left_of_40, cbf_count(cbf_subtract(wide || narrow, narrow), 0) AS stuck
+FROM unnest('{5,950}'::int[]) n, cbf_add_all(pg_temp.keys(4, -n, -1), array_fill(0, '{20}')) narrow,
+     cbf_add_all(pg_temp.keys(8, -n, -1), array_fill(0, '{40}')) wide;
 
 -- A named filter takes a value of any width, and keeps its own.
 SELECT count(cbf_reserve('width_' || bits, 2000, counter_bits => bits)) FROM unnest('{4,8}'::int[]) bits;

@@ -158,7 +158,7 @@ widen(BlfFilter *filter, int bits)
 {
 	BlfFilter wider;
 
-	blf_copy_with_width(&wider, filter, bits, filter->arena);
+	blf_copy_with_width(&wider, filter, bits, true, filter->arena);
 	blf_destroy(filter);
 	*filter = wider;
 }
@@ -201,7 +201,7 @@ conform(BlfFilter *into, const BlfFilter *from, BlfFilter *spare)
 		widen(into, from->shape.counter_bits);
 		return from;
 	}
-	blf_copy_with_width(spare, from, into->shape.counter_bits, into->arena);
+	blf_copy_with_width(spare, from, into->shape.counter_bits, true, into->arena);
 	return spare;
 }
 
@@ -351,13 +351,21 @@ subtract_table(BlfFilter *into, const BlfFilter *from)
 void
 blf_subtract(BlfFilter *into, const BlfFilter *from)
 {
+	BlfFilter wider = {.state = BLF_VOID};
 	BlfFilter spare;
 
+	/* The whole may have kept a count that its narrower part has lost.  Taking less is safe. */
+	if (widths_differ(into, from) && from->shape.counter_bits < into->shape.counter_bits)
+	{
+		blf_copy_with_width(&wider, from, into->shape.counter_bits, false, into->arena);
+		from = &wider;
+	}
 	from = align_forms(into, from, &spare);
 	if (!(blf_is_dense(into) ? subtract_table(into, from)
 							 : blf_tally_subtract(&into->tally, &from->tally)))
 		blf_fail(BLF_NOT_A_PART, "The second filter holds keys that the first does not.");
 	blf_destroy(&spare);
+	blf_destroy(&wider);
 }
 
 static uint64_t

@@ -113,13 +113,13 @@ blf_stuck_share(const BlfFilter *filter)
 }
 
 static inline uint32_t
-convert_count(uint32_t count, uint32_t old_max, uint32_t new_max)
+convert_count(uint32_t count, uint32_t old_max, uint32_t new_max, bool stays_full)
 {
-	return count == old_max || count > new_max ? new_max : count;
+	return (stays_full && count == old_max) || count > new_max ? new_max : count;
 }
 
 BLF_SPECIALIZED void
-convert_table(int old_bits, const BlfLayer *from, BlfLayer *into)
+convert_table(int old_bits, const BlfLayer *from, BlfLayer *into, bool stays_full)
 {
 	int bits = into->geometry.cell_bits;
 
@@ -127,14 +127,15 @@ convert_table(int old_bits, const BlfLayer *from, BlfLayer *into)
 	{
 		blf_cell_change(bits, into->cells, cell,
 						convert_count(blf_cell_get(old_bits, from->cells, cell),
-									  blf_cell_max(old_bits), blf_cell_max(bits)));
+									  blf_cell_max(old_bits), blf_cell_max(bits), stays_full));
 		blf_poll_sometimes(cell);
 	}
 	into->used = from->used;
 }
 
 void
-blf_copy_with_width(BlfFilter *result, const BlfFilter *from, int bits, BlfArena *arena)
+blf_copy_with_width(BlfFilter *result, const BlfFilter *from, int bits, bool stays_full,
+					BlfArena *arena)
 {
 	BlfShape shape = from->shape;
 	BlfLayer plan = *from->layers;
@@ -146,12 +147,13 @@ blf_copy_with_width(BlfFilter *result, const BlfFilter *from, int bits, BlfArena
 	if (blf_is_dense(from))
 	{
 		blf_allocate_first_table(result);
-		BLF_FOR_CELL_BITS(from->shape.counter_bits, convert_table, from->layers, result->layers);
+		BLF_FOR_CELL_BITS(from->shape.counter_bits, convert_table, from->layers, result->layers,
+						  stays_full);
 		return;
 	}
 	for (size_t i = 0; i < from->tally.length; i++)
 		blf_tally_append(&result->tally, blf_tally_value(&from->tally, i),
 						 convert_count(blf_tally_count(&from->tally, i), from->tally.max_count,
-									   result->tally.max_count));
+									   result->tally.max_count, stays_full));
 	blf_settle(result);
 }

@@ -21,10 +21,11 @@ extern int blf_choose_counter_bits(const BlfGeometry *narrowest, const BlfTally 
 extern double blf_stuck_share(const BlfFilter *filter);
 
 /*
- * Makes a copy of a sized filter, of any size, with counters of another width.  A full
- * counter has lost count, so it is full at any width.
+ * Makes a copy of a sized filter, of any size, with counters of another width.  A full counter
+ * has lost count.  So it is full in the copy too, unless its counts must be ones that it surely
+ * has.
  */
-extern void blf_copy_with_width(BlfFilter *result, const BlfFilter *from, int bits,
+extern void blf_copy_with_width(BlfFilter *result, const BlfFilter *from, int bits, bool stays_full,
 								BlfArena *arena);
 
 #endif

@@ -163,7 +163,7 @@ blf_named_merge(BlfNamed *named, const BlfFilter *value)
 	/* The rows keep their width, so a wider value's counters stick as its keys' adds would. */
 	if (blf_is_sized(value) && value->shape.counter_bits != bits)
 	{
-		blf_copy_with_width(&converted, value, bits, blf_current_arena());
+		blf_copy_with_width(&converted, value, bits, true, blf_current_arena());
 		if (bits < value->shape.counter_bits)
 			blf_warn_if_counters_stick(&converted);
 		value = &converted;

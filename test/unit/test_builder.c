@@ -287,9 +287,29 @@ a_sized_builder_takes_about_its_table(void)
 		  1.25 * 41 / 8 * 6000000);
 }
 
-/* Room that is reserved counts here, though a server's takes no memory until it is written. */
 static void
 a_self_sizing_builder_grows_with_keys_and_not_with_rows(void)
+{
+	for (BlfKind kind = BLF_PLAIN; kind <= BLF_CUCKOO; kind++)
+	{
+		double worst = 0;
+
+		for (uint64_t keys = 20000; keys < 50000; keys += keys / 8)
+		{
+			size_t bytes = peak_bytes(unsized(kind), BLF_BUILD_SELF_SIZED, keys, 10 * keys);
+
+			worst = fmax(worst, (double) bytes / (double) keys);
+		}
+		note("%s: at most %.1f bytes per distinct key", describe(unsized(kind)), worst);
+
+		/* A cuckoo filter itself keeps a count for each key that repeats. */
+		CHECK(worst <= (kind == BLF_CUCKOO ? 40 : 32));
+	}
+}
+
+/* Room that is reserved counts here, though a server's takes no memory until it is written. */
+static void
+gathered_keys_take_little_and_are_given_back(void)
 {
 	for (BlfKind kind = BLF_PLAIN; kind <= BLF_COUNTING; kind++)
 	{
@@ -326,5 +346,6 @@ run_tests(void)
 	RUN(reversible_builders_match_plain_adds);
 	RUN(a_moving_frame_gives_the_bytes_of_a_fresh_build);
 	RUN(a_sized_builder_takes_about_its_table);
+	RUN(gathered_keys_take_little_and_are_given_back);
 	RUN(a_self_sizing_builder_grows_with_keys_and_not_with_rows);
 }

@@ -126,7 +126,7 @@ a_full_counter_is_full_at_any_width(void)
 
 		set_case("case %d", i);
 		add_keys(filter, repeats);
-		blf_copy_with_width(&copy, filter, widths[i / 3 % 3], arena);
+		blf_copy_with_width(&copy, filter, widths[i / 3 % 3], true, arena);
 		remove_keys(&copy, repeats);
 		CHECK_EQUAL(blf_count(&copy, repeats.hashes[0]), blf_cell_max(copy.shape.counter_bits));
 		CHECK_HOLDS(reread(&copy), others);

@@ -10,15 +10,24 @@
 #include "base/base.h"
 #include "named/replicas.h"
 
-/* Once it is logged, a table that a crash has emptied would look like a new filter. */
 static void
 follow_rewrite(void)
 {
 	Oid table = DatumGetObjectId(OidFunctionCall0(F_PG_EVENT_TRIGGER_TABLE_REWRITE_OID));
 	int reasons = DatumGetInt32(OidFunctionCall0(F_PG_EVENT_TRIGGER_TABLE_REWRITE_REASON));
+	BlfCondition condition;
 
-	if ((reasons & AT_REWRITE_ALTER_PERSISTENCE) && blf_examine(table).hides_crash)
+	if (!(reasons & AT_REWRITE_ALTER_PERSISTENCE))
+		return;
+	condition = blf_examine(table);
+
+	/* Once it is logged, a table that a crash has emptied would look like a new filter. */
+	if (condition.hides_crash)
 		blf_mark(table, "It was unlogged, and has no rows, as after a crash.");
+
+	/* An unlogged table is in no publication, so this lets SET LOGGED pass. */
+	if (condition.is_filter)
+		blf_refuse_unlogging(table);
 }
 
 static void

@@ -106,12 +106,11 @@ ask_publisher(Subscription *subscription, const char *query, int column_count)
 }
 
 List *
-blf_subscribed_in_part(Oid subscription_id)
+blf_subscribed_whole(Oid subscription_id)
 {
 	Subscription *subscription = GetSubscription(subscription_id, false);
-	char *query =
-		psprintf("SELECT nspname, relname FROM (" PUBLISHED_FILTERS ") f WHERE NOT is_whole",
-				 quote_names(subscription->publications));
+	char *query = psprintf("SELECT nspname, relname FROM (" PUBLISHED_FILTERS ") f WHERE is_whole",
+						   quote_names(subscription->publications));
 	WalRcvExecResult *result = ask_publisher(subscription, query, 2);
 	List *tables;
 
@@ -145,13 +144,13 @@ blf_equals_published(Oid subscription, Oid table)
 
 /* Without a slot there is no subscriber yet, and a later one will ask. */
 static List *
-list_whole(const char *publication)
+list_whole(const char *publications)
 {
 	MemoryContext outer = CurrentMemoryContext;
 	char *query = psprintf("SELECT oid FROM (" PUBLISHED_FILTERS ") f WHERE is_whole AND "
 						   "EXISTS (SELECT FROM pg_replication_slots "
 						   "  WHERE plugin = 'pgoutput' AND database = current_database())",
-						   quote_literal_cstr(publication));
+						   publications);
 	int settings = NewGUCNestLevel();
 	List *tables = NIL;
 	bool isnull;
@@ -173,7 +172,7 @@ list_whole(const char *publication)
 void
 blf_before_publication_change(const char *name)
 {
-	List *whole = list_whole(name);
+	List *whole = list_whole(quote_literal_cstr(name));
 	MemoryContext outer = MemoryContextSwitchTo(TopMemoryContext);
 	List *outdated = were_whole;
 
@@ -185,7 +184,9 @@ blf_before_publication_change(const char *name)
 void
 blf_after_publication_change(const char *name)
 {
-	List *lost = were_whole != NIL ? list_difference_oid(were_whole, list_whole(name)) : NIL;
+	List *lost = were_whole != NIL
+					 ? list_difference_oid(were_whole, list_whole(quote_literal_cstr(name)))
+					 : NIL;
 	ListCell *cell;
 
 	foreach (cell, lost)
@@ -201,4 +202,15 @@ blf_after_publication_change(const char *name)
 					errhint("Create another publication, move any subscriptions to it with "
 							"ALTER SUBSCRIPTION ... SET PUBLICATION, and drop this one."));
 	}
+}
+
+/* The server refuses this only for a table that a publication names. */
+void
+blf_refuse_unlogging(Oid table)
+{
+	if (list_member_oid(list_whole("SELECT pubname FROM pg_publication"), table))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("cannot make published filter \"%s\" unlogged", get_rel_name(table)),
+				errdetail("A subscriber's filter would miss keys, and could not tell."),
+				errhint("Reserve an unlogged filter under another name."));
 }

@@ -42,8 +42,8 @@ extern void blf_after_subscription_change(const char *name, bool has_refreshed);
 
 /* publications.c: Finds the filters that are published without some of their rows or changes. */
 
-/* Asks the subscription's publisher, and returns the OIDs of our tables of those names. */
-extern List *blf_subscribed_in_part(Oid subscription);
+/* Asks which filters the subscription's publisher sends whole, and returns our tables for them. */
+extern List *blf_subscribed_whole(Oid subscription);
 
 /* Does the publisher's filter have the very same rows?  False too if it won't show them. */
 extern bool blf_equals_published(Oid subscription, Oid table);
@@ -51,6 +51,9 @@ extern bool blf_equals_published(Oid subscription, Oid table);
 /* The second raises an error if the publication had all of a filter, and no longer has. */
 extern void blf_before_publication_change(const char *name);
 extern void blf_after_publication_change(const char *name);
+
+/* Raises an error if the table is a filter that a subscriber may rely on. */
+extern void blf_refuse_unlogging(Oid table);
 
 /* pglogical.c: What pglogical's catalog says of a table. */
 

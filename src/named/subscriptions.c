@@ -81,7 +81,7 @@ static void
 check_refreshed(Oid subscription, List *tables)
 {
 	List *to_be_copied = list_tables(subscription, true);
-	List *partial = blf_subscribed_in_part(subscription);
+	List *whole = blf_subscribed_whole(subscription);
 	ListCell *cell;
 
 	foreach (cell, tables)
@@ -90,9 +90,10 @@ check_refreshed(Oid subscription, List *tables)
 
 		if (!filter.is_filter)
 			continue;
-		if (list_member_oid(partial, filter.table))
-			blf_mark(filter.table, "Its publication leaves out rows, columns or kinds of change, "
-								   "or the publisher's filter lacks keys.");
+		if (!list_member_oid(whole, filter.table))
+			blf_mark(filter.table,
+					 "Its publications leave out all of it, or some rows, columns or kinds of "
+					 "change, or the publisher's filter lacks keys.");
 		else if (list_member_oid(to_be_copied, filter.table))
 			blf_unmark(filter.table);
 		else if (filter.has_header && !list_member_oid(subscribed, filter.table) &&

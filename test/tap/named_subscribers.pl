@@ -146,14 +146,22 @@ my %uncopied = (
 	seeded_list => 'seed => 7, removable => true');
 
 reserve($_, $uncopied{$_}) for keys %uncopied;
-reserve($_, 'seed => 7') for 'restored', 'dropped';
-sql($subscriber, join '', (map { add($_, 1, 1000) } 'restored', 'dropped'), map { add($_, 1, 999) } 'stale', 'stale_list');
-sql($publisher, 'CREATE PUBLICATION leaving FOR TABLE idle, dropped;'
+reserve($_, 'seed => 7') for 'restored', 'dropped', 'unrefreshed';
+sql($subscriber, join '', (map { add($_, 1, 1000) } 'restored', 'dropped', 'unrefreshed'), map { add($_, 1, 999) } 'stale', 'stale_list');
+sql($publisher, 'CREATE PUBLICATION leaving FOR TABLE idle, dropped; CREATE PUBLICATION unrefreshed FOR TABLE unrefreshed;'
 	  . 'CREATE PUBLICATION uncopied FOR TABLE restored, ' . join ', ', grep { $_ ne 'idle' } keys %uncopied);
-subscribe('uncopied, leaving', 'copy_data = false');
+subscribe('uncopied, leaving, unrefreshed', 'copy_data = false');
 replicate(add('busy', 1001, 30000) . add('restored', 1001, 2000));
 state_is($_, 1000, $not_ready, 'it is not ready without a copy') for sort keys %uncopied;
 state_is('restored', 2000, $whole, 'one that had its rows already needs none');
+state_is('unrefreshed', 1000, $whole, 'nor does this one');
+on_subscriber('ALTER SUBSCRIPTION copy DROP PUBLICATION unrefreshed WITH (refresh = false)');
+state_is('unrefreshed', 1000, $not_ready, 'it is not ready once its publication has gone, even without a refresh');
+sql_fails($publisher, q{
+	BEGIN;
+	SELECT bloom_reserve('implied');
+	CREATE PUBLICATION everything FOR ALL TABLES;
+	ALTER TABLE implied SET UNLOGGED}, qr/cannot make published filter "implied" unlogged/, 'SET UNLOGGED is refused');
 like(on_subscriber('ALTER SUBSCRIPTION copy SET PUBLICATION uncopied'), qr/"dropped" may lack keys.*\n.*goes on without it/,
 	'a filter that leaves its subscription warns');
 replicate(add('dropped', 1001, 2000));

@@ -302,8 +302,9 @@ a_self_sizing_builder_grows_with_keys_and_not_with_rows(void)
 		}
 		note("%s: at most %.1f bytes per distinct key", describe(unsized(kind)), worst);
 
-		/* A cuckoo filter itself keeps a count for each key that repeats. */
-		CHECK(worst <= (kind == BLF_CUCKOO ? 40 : 32));
+		/* For keys that repeat, a cuckoo filter keeps counts, and a counting one twice the table.
+		 */
+		CHECK(worst <= (kind == BLF_CUCKOO ? 40 : kind == BLF_COUNTING ? 32 + 6.5 : 32));
 	}
 }
 

@@ -7,10 +7,15 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
 from uuid import UUID
 
 
+def _json_name(name: object) -> str:
+    """As json.dumps() stored it. str() would differ for an enum, a bool and None."""
+    return json.dumps(name if isinstance(name, str) else json.dumps(name))
+
+
 def json_text(value: object) -> str:
     """Unlike json.dumps(), it takes a Decimal, and keeps all its digits."""
     if isinstance(value, dict):
-        members = (f"{json.dumps(str(name))}:{json_text(each)}" for name, each in value.items())
+        members = (f"{_json_name(name)}:{json_text(each)}" for name, each in value.items())
         return "{" + ",".join(members) + "}"
     if isinstance(value, list):
         return "[" + ",".join(map(json_text, value)) + "]"

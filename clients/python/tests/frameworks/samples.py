@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
+from enum import Enum
 from ipaddress import ip_address, ip_interface, ip_network
 from math import inf, nan
 from uuid import UUID
@@ -9,6 +10,7 @@ from uuid import UUID
 import pytest
 
 EAST = timezone(timedelta(hours=2))
+Color = Enum("Color", {"RED": "red"}, type=str)
 
 KEYS = [
     ("-7", -7, 2**70),
@@ -29,6 +31,8 @@ KEYS = [
     ("cidr '2001:db8::/32'", ip_network("2001:db8::/32"), ip_address("2001:db8::")),
     ("""jsonb '{"a": [1.00000000000000000001, null, "%sé"]}'""",
      {"a": [Decimal("1.00000000000000000001"), None, "%sé"]}, {"a": [1, None, "%sé"]}),
+    ("""jsonb '{"red": 0, "true": 0, "null": 0}'""",
+     {Color.RED: 0, True: 0, None: 0}, {"Color.RED": 0, "True": 0, "None": 0}),
     ("jsonb '[1, 2]'", [1, 2], []),
 ]
 ROWS = [

@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib.postgres.indexes import PostgresIndex
 from django.contrib.postgres.operations import CreateExtension
-from django.core.exceptions import ValidationError
+from django.core.exceptions import FieldError, ValidationError
 from django.db import connections
 from django.db.backends.base.base import NO_DB_ALIAS
 from django.db.backends.signals import connection_created
@@ -145,7 +145,10 @@ def _typed(key: Any) -> Any:
         key = Value(key)
     if not isinstance(key, Value):
         return key
-    field = key._output_field_or_none
+    try:
+        field = key.output_field
+    except FieldError:
+        field = None
     if isinstance(field, FloatField | DateTimeField):
         return Cast(key, field)
     if field is None and isinstance(key.value, tuple):

@@ -65,6 +65,20 @@ def test_miss_does_not_trust_a_sync_in_flight(client, db, proxy):
         assert (early.result(), late.result(), guard.status.unsure) == (False, True, 0)
 
 
+def test_slow_sync_is_as_old_as_its_start(client, db, proxy):
+    guard = client.follow(proxy.port, staleness=0.1)
+    time.sleep(0.1)
+    with ThreadPoolExecutor(1) as executor:
+        proxy.flowing.clear()
+        slow = executor.submit(guard.has, ABSENT)
+        assert proxy.holding.wait(PATIENCE)
+        key = add(db)[0]
+        time.sleep(0.1)
+        proxy.flowing.set()
+        assert not slow.result()
+    assert guard.has(key)
+
+
 def test_ring_overflow(db, guard):
     for count in 1999, 2000, 2001, 10000, 1:
         assert_exact(guard, add(db, count))

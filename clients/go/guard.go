@@ -34,6 +34,7 @@ type Guard struct {
 	mu          sync.Mutex // It covers all that follows.
 	running     *round     // There is a worker for as long as this is not nil.
 	next        *round
+	succeeded   *round // The latest that did.
 	pause       time.Duration
 	pausedUntil time.Time
 	failing     bool
@@ -169,6 +170,8 @@ func (g *Guard) request(oldest time.Time) *round {
 	defer g.mu.Unlock()
 	now := time.Now()
 	switch {
+	case g.succeeded != nil && g.succeeded.began.After(oldest):
+		return g.succeeded
 	case g.lifetime.Err() != nil || now.Before(g.pausedUntil):
 		return nil
 	case g.running == nil:
@@ -222,6 +225,7 @@ func (g *Guard) finish(r *round) *round {
 			g.logger.Info("pgbloomfilter: the guard has caught up", "index", g.index.name)
 		}
 		g.replica.Store(r.replica)
+		g.succeeded = r
 		g.failing, g.pause, g.pausedUntil = false, 0, time.Time{}
 	} else if g.lifetime.Err() == nil {
 		g.fail(r.err)

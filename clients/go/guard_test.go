@@ -95,6 +95,19 @@ func TestContexts(t *testing.T) {
 	}
 }
 
+// A miss may find its copy too old, and ask for a round only after another has ended.
+func TestLateRequestSharesAFinishedRound(t *testing.T) {
+	pool := newPool(t, newDatabase(t, ""))
+	oldest := time.Now().Add(-time.Second)
+	guard := must(NewGuard(t.Context(), pool, "shop.known", patient...))
+	defer guard.Close()
+	round := guard.request(oldest)
+	<-round.done
+	if syncs := guard.Status().Syncs; round.replica == nil || syncs != 1 {
+		t.Errorf("it took %d syncs, and gives %v", syncs, round.err)
+	}
+}
+
 // Unless it is told otherwise, pgx leaves client_encoding as the database's.
 func TestClientEncoding(t *testing.T) {
 	config := newDatabase(t, "ENCODING LATIN1")

@@ -136,14 +136,18 @@ func (x *index) disconnect() <-chan struct{} {
 }
 
 // PgBouncer has one SQLSTATE for all its errors, so only the words tell an outage from a refusal.
-var poolerOutage = regexp.MustCompile(`timeout|try again|cannot connect|no more connections|server_login_retry`)
+// A role or a database may have such words in its name.
+var (
+	poolerOutage = regexp.MustCompile(`timeout|try again|cannot connect|no more connections|server_login_retry`)
+	poolerNames  = regexp.MustCompile(`"[^"]*"|no such \w+: .*`)
+)
 
 // isPassing reports whether waiting may mend an error.
 func isPassing(err error) bool {
 	var server *pgconn.PgError
 	if errors.As(err, &server) {
 		if server.Code == "08P01" && errors.As(err, new(*pgconn.ConnectError)) {
-			return poolerOutage.MatchString(server.Message)
+			return poolerOutage.MatchString(poolerNames.ReplaceAllString(server.Message, ""))
 		}
 		// These are the classes of connections, conflicts, resources, states and shutdowns.
 		return slices.Contains([]string{"08", "40", "53", "55", "57"}, fmt.Sprintf("%.2s", server.Code))

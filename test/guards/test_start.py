@@ -15,6 +15,7 @@ def roles(server):
 
 @pytest.mark.parametrize("options, message", [
     pytest.param({"password": "wrong"}, "authentication failed", id="wrong password"),
+    pytest.param({"user": "read-only"}, "authentication failed", id="a name like an outage"),
     pytest.param({"password": ""}, "password", id="no password"),
     pytest.param({"database": "nowhere"}, "nowhere", id="no database"),
     pytest.param({"database": "template1"}, "extension", id="no extension"),
@@ -35,7 +36,7 @@ def test_login_refused_by_pgbouncer(client, db, tmp_path):
         with pytest.raises(ClientError, match="authentication failed"):
             client.follow(port, password="wrong")
         with pytest.raises(ClientError, match="no such database"):
-            client.follow(port, database="nowhere")
+            client.follow(port, database="timeouts")
 
 
 def test_index_too_large_to_send(clients, db):

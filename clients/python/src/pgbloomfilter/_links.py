@@ -29,6 +29,8 @@ _PASSING_REFUSAL = re.compile(
     "too many|connection slots|no more connections|not currently accepting|timeout|read-only"
     "|hot standby|cannot connect to server|login has been failing"
 )
+# A role or a database may have such words in its name.
+_NAMES = re.compile(r'"[^"]*"|no such \w+: .*')
 _ADDRESS = {"host", "hostaddr", "port", "service"}
 
 
@@ -37,7 +39,7 @@ class RefusedLogin(psycopg.OperationalError):
 
 
 class Pool(Protocol):
-    """One of psycopg_pool's. The first two may be functions."""
+    """One of psycopg_pool's. The first two may be functions. The last has no public name."""
 
     conninfo: Any
     kwargs: Any
@@ -52,7 +54,7 @@ class _Plain(NamedTuple):
 
 
 def _is_refusal(error: psycopg.OperationalError, options: dict[str, Any]) -> bool:
-    if _PASSING_REFUSAL.search(str(error)):
+    if _PASSING_REFUSAL.search(_NAMES.sub("", str(error))):
         return False
     # TLS itself may be what failed, so the ping needs none, and sends no credentials.
     address = {key: options[key] for key in options.keys() & _ADDRESS}

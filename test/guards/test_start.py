@@ -40,9 +40,10 @@ def test_login_refused_by_pgbouncer(client, db, tmp_path):
 
 
 def test_index_too_large_to_send(clients, db):
-    db.run("""CREATE UNLOGGED TABLE vast (k bigint);
+    """The index takes 509 MiB. That of an unlogged table would be written twice."""
+    db.run("""CREATE TABLE vast (k bigint);
               CREATE INDEX vast_known ON vast USING bloomfilter (k)
-                  WITH (recent_keys = 10, capacity = 4.3e8)""")
+                  WITH (recent_keys = 10, capacity = 3.7e8)""")
     for client in clients:
         with pytest.raises(ClientError, match="too large"):
             client.follow(db.port, "vast_known")

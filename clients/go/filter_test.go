@@ -190,11 +190,14 @@ type (
 	sku       string
 	colour    string
 	uuid      [16]byte
+	swapped   [16]byte
 )
 
 func (c colour) String() string { return "colour " + string(c) }
 
 func (u uuid) Value() (driver.Value, error) { return hex.EncodeToString(u[:]), nil }
+
+func (s swapped) Value() (driver.Value, error) { return slices.Concat(s[8:], s[:8]), nil }
 
 func TestGoTypes(t *testing.T) {
 	number, text, id := 42, "abc", uuid{15: 1}
@@ -210,7 +213,7 @@ func TestGoTypes(t *testing.T) {
 		{familyNumber, "numeric:-0.015", []any{"-.0150", "-15E-3", pgtype.Numeric{Int: big.NewInt(-15), Exp: -3, Valid: true}}},
 		{familyText, "abc", []any{sku("abc"), &text, pgtype.Text{String: "abc", Valid: true}}},
 		{familyText, "\xff", []any{"\xff"}},
-		{familyUUID, string(id[:]), []any{id, &id, [16]byte(id), pgtype.UUID{Bytes: id, Valid: true}}},
+		{familyUUID, string(id[:]), []any{id, &id, swapped{7: 1}, [16]byte(id), pgtype.UUID{Bytes: id, Valid: true}}},
 		{familyBytea, "abc", []any{[3]byte{'a', 'b', 'c'}, json.RawMessage("abc"), `\x61 6263`}},
 		{familyBytea, "", []any{[]byte{}, "", `\x`}},
 	} {

@@ -210,7 +210,7 @@ func (f family) plain(key any) (any, error) {
 			return large.String(), nil
 		}
 		return strconv.FormatUint(v.Uint(), 10), nil
-	case isByteArray(key) && (!isValuer || f == familyUUID):
+	case isByteArray(key) && !isValuer:
 		array := reflect.New(v.Type()).Elem()
 		array.Set(v)
 		return array.Bytes(), nil

@@ -10,6 +10,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 /** Runs work in the thread's Spring transaction, or else in one of its own. */
 final class Transactions {
   private static final boolean HAS_SPRING = hasSpring();
+  private static final String ACTIVE_TRANSACTION = "25001";
 
   /** What is done with a connection. */
   interface Work<T> {
@@ -51,6 +52,12 @@ final class Transactions {
   /** Each statement commits, and has a new snapshot, even if the pool has autocommit off. */
   static <T> T runAlone(Connection connection, Work<T> work) throws SQLException {
     boolean autoCommit = connection.getAutoCommit();
+    // Autocommit ends a transaction that a pool began as it set up the connection. But it would
+    // commit another's writes too, and if it is on already, it ends nothing.
+    if (isInTransaction(connection) && (autoCommit || hasWritten(connection))) {
+      throw new SQLException(
+          "the data source gave a connection that is in a transaction", ACTIVE_TRANSACTION);
+    }
     connection.setAutoCommit(true);
     try {
       return work.run(connection);
@@ -59,6 +66,24 @@ final class Transactions {
         connection.setAutoCommit(autoCommit);
       }
     }
+  }
+
+  // JDBC has no call that tells, but it forbids this one in a transaction. It needs no query.
+  private static boolean isInTransaction(Connection connection) throws SQLException {
+    try {
+      connection.setReadOnly(connection.isReadOnly());
+      return false;
+    } catch (SQLException e) {
+      if (ACTIVE_TRANSACTION.equals(e.getSQLState())) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  private static boolean hasWritten(Connection connection) throws SQLException {
+    return Sql.fetch(connection, "SELECT pg_catalog.pg_current_xact_id_if_assigned() IS NOT NULL",
+        row -> row.getBoolean(1));
   }
 
   private static boolean hasSpring() {

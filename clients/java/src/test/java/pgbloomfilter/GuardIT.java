@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static pgbloomfilter.Database.SQL;
 
+import com.zaxxer.hikari.HikariDataSource;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -73,6 +74,35 @@ class GuardIT {
       assertEquals(123_456, connection.getNetworkTimeout());
       // A transaction left open would still hold the index.
       SQL.execute("SET lock_timeout = '1s'; DROP INDEX known");
+    }
+  }
+
+  @Test
+  void anothersTransactionIsNeitherTrustedNorCommitted() throws SQLException {
+    SQL.execute("INSERT INTO t VALUES (1)");
+    for (boolean autoCommit : new boolean[] {true, false}) {
+      try (Connection connection = DriverManager.getConnection(Database.URL);
+           Guard guard = patient(new SingleConnectionDataSource(connection, true)).build()) {
+        connection.setAutoCommit(autoCommit);
+        connection.createStatement().execute("BEGIN; TRUNCATE t");
+        assertTrue(guard.mightContain(2));
+        assertTrue(guard.mightContain(1));
+      }
+      assertEquals(1, SQL.queryForObject("SELECT count(*) FROM t", Integer.class));
+    }
+  }
+
+  @Test
+  void aPoolsOwnTransactionIsEnded() {
+    try (HikariDataSource pool = Database.pool(false)) {
+      pool.setSchema("public");
+      pool.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
+      try (Guard guard = patient(pool).build()) {
+        assertFalse(guard.mightContain(1));
+        SQL.execute("INSERT INTO t VALUES (1)");
+        assertTrue(guard.mightContain(1));
+        assertEquals(0, guard.status().unsure());
+      }
     }
   }
 

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -140,6 +141,17 @@ class NamedFilterIT {
     scope.setPropagationBehavior(TransactionDefinition.PROPAGATION_SUPPORTS);
     scope.executeWithoutResult(transaction -> filter.add(7L));
     assertTrue(isCommitted("7"));
+  }
+
+  @Test
+  void aCallCommitsNoWorkButItsOwn() throws SQLException {
+    try (Connection connection = pool.getConnection()) {
+      new NamedFilter(connection, NAME).add(7L);
+      NamedFilter alone = new NamedFilter(new SingleConnectionDataSource(connection, true), NAME);
+      assertEquals(
+          "25001", assertThrows(BloomFilterException.class, () -> alone.add(8L)).getSQLState());
+    }
+    assertFalse(isCommitted("7"));
   }
 
   @Test

@@ -43,4 +43,8 @@ BEGIN
   RETURN true;
 EXCEPTION WHEN program_limit_exceeded OR out_of_memory THEN
   RETURN false;
+WHEN invalid_parameter_value THEN
+  -- A state can ask for a size that no filter can have, as a call can.
+  ASSERT SQLERRM = 'error_rate cannot be reached at this capacity', SQLERRM;
+  RETURN false;
 END $$;

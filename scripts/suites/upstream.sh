@@ -8,8 +8,12 @@ need_upstream() {
 }
 
 # without_hash_joins FILE: psql's output, less each result that shows a hash join's plan.
+#
+# A filter takes some of a join's memory. Whether a shared table of several batches must then be
+# split again depends on how many workers arrive in time, so that answer is left out too.
 without_hash_joins() {
-	perl -0777 -pe 's/^.*\n[-+]+\n(?: .*\n)*\(\d+ rows?\)\n/$& =~ m{Hash Cond} ? "(a plan)\n" : $&/gme' "$1"
+	perl -0777 -pe 's/^.*\n[-+]+\n(?: .*\n)*\(\d+ rows?\)\n/$& =~ m{Hash Cond} ? "(a plan)\n" : $&/gme;
+		s/^(-- parallel with parallel-aware hash join\n(?:(?!rollback).*\n)*? t +\| )[tf]$/$1?/gm' "$1"
 }
 
 # only_plans_differ TESTS RESULT: a test may have several expected files.

@@ -116,7 +116,7 @@ SELECT pg_relation_size('whole_values') / 8192 AS pages;
 BEGIN;
 ALTER OPERATOR FAMILY text_ops USING bloomskip ADD OPERATOR 4 ~~ (text, text);
 ALTER OPERATOR FAMILY jsonb_whole_ops USING bloomskip ADD OPERATOR 2 @> (jsonb, jsonb);
-SELECT condition, try.* FROM unnest(ARRAY[
+SELECT condition, chosen, ranges > 10 AS reads_all, rows, same FROM unnest(ARRAY[
     $$message LIKE '%and finally%'$$, $$attrs @> '{"n": 900}'$$, $$attrs @> (SELECT jsonb '{"n": 900}')$$,
     $$attrs = '{"id": -42}'$$]) condition, pg_temp.try('whole t WHERE ' || condition) try;
 ROLLBACK;

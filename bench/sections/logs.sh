@@ -42,7 +42,7 @@ logs_note() {
 
 # logs_write TABLE FIRST STATEMENTS ROWS: one writer's CPU in milliseconds, and its longest statement.
 logs_write() {
-	sql <<-END
+	sql <<-SQL
 		LOAD 'bloomfilter';
 		CREATE TEMP TABLE batches AS
 		SELECT array_agg($logs_column) AS batch FROM (SELECT *, row_number() OVER () - 1 AS n FROM log_rows($2, $3 * $4)) r
@@ -63,7 +63,7 @@ logs_write() {
 		    PERFORM set_config('bench.longest', (1000 * extract(epoch FROM longest))::text, false);
 		END \$\$;
 		SELECT cpu_milliseconds() - :before || ' ' || current_setting('bench.longest');
-	END
+	SQL
 }
 
 # logs_settle METHOD: the CPU that this takes, in milliseconds.

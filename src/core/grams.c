@@ -36,13 +36,15 @@ cut_grams(BlfGramReader *reader, Folded *folded)
 	for (size_t i = 0; i < folded->length; i++)
 	{
 		uint32_t middle = rank_of(window);
+		size_t is_chosen;
 
 		window = window << 8 | folded->bytes[i];
 		letters = (letters + 1) * ((uint8_t) (folded->bytes[i] - 'a') < 26);
 		grams[count] = window & ((UINT64_C(1) << 8 * BLF_GRAM_BYTES) - 1);
-		count += (++length >= BLF_GRAM_BYTES) &
-				 ((letters >= BLF_GRAM_BYTES) | (middle >= rank_of(window)) |
-				  (middle >= rank_of(window >> 16)));
+		is_chosen = letters >= BLF_GRAM_BYTES;
+		is_chosen |= middle >= rank_of(window);
+		is_chosen |= middle >= rank_of(window >> 16);
+		count += is_chosen * (++length >= BLF_GRAM_BYTES);
 	}
 	reader->window = window;
 	reader->length = length;

@@ -163,7 +163,7 @@ has_operator(Relation index, AttrNumber column, Oid type, StrategyNumber strateg
 BlfSplitColumns
 blf_columns_to_split(Relation index)
 {
-	int count = Min(IndexRelationGetNumberOfKeyAttributes(index), BLF_MAX_SPLIT_COLUMNS);
+	AttrNumber count = Min(IndexRelationGetNumberOfKeyAttributes(index), BLF_MAX_SPLIT_COLUMNS);
 	BlfSplitColumns columns = 0;
 
 	for (AttrNumber column = 1; column <= count; column++)
@@ -263,7 +263,7 @@ blf_skip_argument_hasher(BlfSkipHasher *hasher, Relation index, BlfSplitColumns 
 BlfSkipKeys *
 blf_skip_keys(Relation index, BlfSplitColumns split_columns)
 {
-	int count = IndexRelationGetNumberOfKeyAttributes(index);
+	AttrNumber count = IndexRelationGetNumberOfKeyAttributes(index);
 	BlfSkipKeys *keys = palloc(offsetof(BlfSkipKeys, hashers) + count * sizeof(BlfSkipHasher));
 
 	keys->ncolumns = count;

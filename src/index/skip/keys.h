@@ -37,7 +37,7 @@ typedef uint32 BlfSplitColumns;
 static inline bool
 blf_is_split(BlfSplitColumns columns, AttrNumber column)
 {
-	return column <= BLF_MAX_SPLIT_COLUMNS && (columns >> (column - 1) & 1);
+	return column > 0 && column <= BLF_MAX_SPLIT_COLUMNS && (columns >> (column - 1) & 1);
 }
 
 /*

@@ -61,13 +61,13 @@ blf_check_usual_operators(Relation index)
 
 		advice.fault = psprintf(
 			"Column %s is of type %s, which has its own operator %s that the index does not serve.",
-			quote_identifier(NameStr(column->attname)), format_type_be(type), symbol);
+			quote_identifier(NameStr(column->attname)), format_type_be_qualified(type), symbol);
 		advice.remedy =
 			is_array
 				? "Write OPERATOR(pg_catalog.@>) and OPERATOR(pg_catalog.&&) in queries."
 				: psprintf("As a superuser, run CREATE OPERATOR CLASS %s DEFAULT FOR TYPE %s USING "
 						   "bloomskip AS OPERATOR 1 =, and then create the index again.",
-						   class_name(type), format_type_be(type));
+						   class_name(type), format_type_be_qualified(type));
 		return advice;
 	}
 	return (BlfSkipAdvice){0};

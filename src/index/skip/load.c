@@ -24,6 +24,9 @@
  */
 #define MIN_LOAD_TO_GROW 0.5
 
+/* The common parts of values fill some pages long before the others, in any layer. */
+#define MIN_SPLIT_LOAD_TO_GROW 1.1
+
 /* Of each layer. */
 #define SAMPLE_PAGES 32
 
@@ -95,12 +98,13 @@ count_pairs(Relation index, BlfSegment *segment, const BlfSkipGeneration *genera
 
 /* A generation without layers always has. */
 static bool
-has_earned_a_layer(Relation index, BlfSegment *segment, const BlfSkipGeneration *generation,
-				   double waiting)
+has_earned_a_layer(const BlfSkipLoader *loader, BlfSegment *segment,
+				   const BlfSkipGeneration *generation, double waiting)
 {
-	double needed = MIN_LOAD_TO_GROW * blf_generation_pages(generation);
+	double load = loader->split_columns != 0 ? MIN_SPLIT_LOAD_TO_GROW : MIN_LOAD_TO_GROW;
+	double needed = load * blf_generation_pages(generation);
 
-	return pages_for(count_pairs(index, segment, generation) + waiting) >= needed;
+	return pages_for(count_pairs(loader->index, segment, generation) + waiting) >= needed;
 }
 
 /* A rebuild will hold no more than the live generation, and a new segment is like the last. */
@@ -235,7 +239,7 @@ reach_layer(void *state, uint32 number, BlfBatch *batch)
 		double pairs = blf_weigh_pairs(loader->split_columns != 0, batch->hashes, batch->count);
 
 		if (generation->nlayers == number &&
-			has_earned_a_layer(loader->index, writer->segment, generation, pairs))
+			has_earned_a_layer(loader, writer->segment, generation, pairs))
 			grow(writer, number, pairs);
 
 		/* Repeated keys fill pages unevenly, which is not worth a second layer in a build. */

@@ -23,7 +23,7 @@ FROM generate_series(0, 1599) n LEFT JOIN (VALUES
 ) special(place, message, attrs) ON n = place * 160 ORDER BY n;
 ANALYZE logs;
 
-CREATE VIEW searches AS SELECT condition, try.* FROM unnest(ARRAY[
+CREATE TEMP VIEW searches AS SELECT condition, try.* FROM unnest(ARRAY[
     $$message LIKE '%REFUSED%'$$, $$message LIKE '%refused%'$$, $$message ILIKE '%refused%'$$,
     $$message LIKE 'Conne%'$$, $$message LIKE '%ion R_FUSED%peer'$$, $$message LIKE '%00\% of %'$$,
     $$message LIKE '%c:\\temp\\%'$$, $$message LIKE '%w!_file%' ESCAPE '!'$$, $$message LIKE '%\R\E\F\U\S%'$$,
@@ -43,7 +43,7 @@ CREATE VIEW searches AS SELECT condition, try.* FROM unnest(ARRAY[
 -- Some keys are still in the inbox. VACUUM moves them, and a build has none there.
 CREATE TABLE at_first AS TABLE searches;
 TABLE at_first;
-CREATE VIEW changes AS
+CREATE TEMP VIEW changes AS
 SELECT condition FROM searches JOIN at_first USING (condition)
 WHERE NOT searches.same OR searches.ranges > greatest(at_first.ranges, 20);
 SELECT layers, round(estimated_keys, -3) AS keys, bloom_verify('grown') FROM bloom_info('grown');

@@ -166,8 +166,8 @@ compute_checksum(void *argument)
 	SPI_connect();
 	if (SPI_execute(query, false, 0) != SPI_OK_SELECT)
 		elog(ERROR, "could not run \"%s\"", query);
-	strlcpy(checksum->hex, SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1),
-			sizeof(checksum->hex));
+	snprintf(checksum->hex, sizeof(checksum->hex), "%s",
+			 SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1));
 	SPI_finish();
 	AtEOXact_GUC(true, settings);
 }
